@@ -1,0 +1,1 @@
+"""The database schema, and what the application's role may do in it."""

@@ -1,0 +1,26 @@
+-- Everything that the application's role may do. Applied afresh after the migrations, each time.
+
+REVOKE CREATE ON SCHEMA public FROM PUBLIC;
+REVOKE ALL ON ALL TABLES IN SCHEMA public FROM {role};
+REVOKE ALL ON ALL ROUTINES IN SCHEMA public FROM PUBLIC, {role};
+GRANT USAGE ON SCHEMA public TO {role};
+
+GRANT SELECT ON sys_company, project TO {role};
+GRANT SELECT, INSERT ON sys_operation_log, annotation_task_history, task_approval TO {role};
+GRANT SELECT, INSERT, DELETE ON sample_fact, export_batch_member, template_question TO {role};
+GRANT SELECT, INSERT, UPDATE
+    ON sys_user, source_data, source_unit, annotation_task, annotation_result, fact, export_batch, job TO {role};
+GRANT SELECT, INSERT, UPDATE, DELETE ON sys_config, training_dataset TO {role};
+
+GRANT EXECUTE ON FUNCTION
+    current_company, enter_company, company_by_code, company_of_job, companies_to_sweep,
+    begin_login, set_login_failures, forget_old_login_failures, prepare_audit_partitions
+    TO {role};
+
+-- On the role, because SET would pin the connection in RDS Proxy. API Gateway gives up at 29 s.
+ALTER ROLE {role} SET statement_timeout = '25s';
+ALTER ROLE {role} SET lock_timeout = '10s';
+ALTER ROLE {role} SET idle_in_transaction_session_timeout = '60s';
+ALTER ROLE {role} SET timezone = 'UTC';
+-- Compiling costs these short queries more than it saves.
+ALTER ROLE {role} SET jit = off;

@@ -1,0 +1,55 @@
+"""Applies the numbered SQL files in order, forward only."""
+
+import hashlib
+from pathlib import Path
+
+import psycopg
+from psycopg import sql
+
+MIGRATIONS = Path(__file__).parent / "sql"
+GRANTS = Path(__file__).parent / "grants.sql"
+
+
+class MigrationError(Exception):
+    """The database and this version of the product do not fit together."""
+
+
+def migrate(owner_url: str, app_role: str, app_password: str, folder: Path = MIGRATIONS) -> list[str]:
+    """Bring the schema and the application's role up to date, all or nothing. Returns the names applied."""
+    scripts = {path.stem: path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.sql"))}
+    with psycopg.connect(owner_url, prepare_threshold=None) as connection:
+        connection.execute("SELECT pg_advisory_xact_lock(hashtextextended('label-backend migrations', 0))")
+        connection.execute(
+            """CREATE TABLE IF NOT EXISTS schema_migration (
+                   name text PRIMARY KEY, sha256 text NOT NULL, applied_at timestamptz NOT NULL DEFAULT now())"""
+        )
+        applied: dict[str, str] = dict(connection.execute("SELECT name, sha256 FROM schema_migration").fetchall())
+        _check_history(applied, scripts)
+        missing = [name for name in scripts if name not in applied]
+        for name in missing:
+            connection.execute(scripts[name])
+            connection.execute("INSERT INTO schema_migration VALUES (%s, %s)", (name, _digest(scripts[name])))
+        _prepare_role(connection, app_role, app_password)
+    return missing
+
+
+def _digest(script: str) -> str:
+    return hashlib.sha256(script.encode()).hexdigest()
+
+
+def _check_history(applied: dict[str, str], scripts: dict[str, str]) -> None:
+    for name, digest in applied.items():
+        if name not in scripts:
+            raise MigrationError(f"The database has migration {name}, from a newer label-backend. Upgrade this one.")
+        if digest != _digest(scripts[name]):
+            raise MigrationError(f"Migration {name} has changed since it was applied. Restore the released file.")
+
+
+def _prepare_role(connection: psycopg.Connection, name: str, password: str) -> None:
+    role = sql.Identifier(name)
+    if not connection.execute("SELECT 1 FROM pg_roles WHERE rolname = %s", (name,)).fetchone():
+        connection.execute(sql.SQL("CREATE ROLE {} LOGIN").format(role))
+    # Hashed here, so that the password reaches no server log.
+    verifier = connection.pgconn.encrypt_password(password.encode(), name.encode(), b"scram-sha-256").decode()
+    connection.execute(sql.SQL("ALTER ROLE {} PASSWORD {}").format(role, verifier))
+    connection.execute(sql.SQL(GRANTS.read_text(encoding="utf-8")).format(role=role))

@@ -1,0 +1,63 @@
+"""Writing the audit log. A failure to write is logged, and undoes nothing."""
+
+from dataclasses import dataclass, field
+
+from label_backend.plumbing.database import Row, Tx, transaction
+from label_backend.plumbing.logs import logger
+from label_backend.plumbing.messages import Text
+
+
+@dataclass(frozen=True)
+class Audit:
+    """What a route records."""
+
+    operation: str
+    target_type: str
+    details: tuple[str, ...] = ()
+    """The only request fields that are recorded, so that no secret gets in by default."""
+    target: str | None = None
+    """Where the target's id is when the path has none: `body.source_id`, `reply.task.id`, `caller.user_id`."""
+
+
+@dataclass
+class Entry:
+    """Filled in as a request goes along, so that a refusal records as much as was known."""
+
+    operation: str
+    target_type: str
+    ip_address: str | None = None
+    company_id: int | None = None
+    operator_id: int | None = None
+    operator_name: str | None = None
+    target_id: int | None = None
+    detail: Row = field(default_factory=dict)
+
+
+def record_with(tx: Tx, entry: Entry) -> None:
+    """Commits together with the change."""
+    try:
+        with tx.savepoint():
+            _insert(tx, entry, None)
+    except Exception:
+        logger.exception("The audit row was not written", entry=vars(entry))
+
+
+def record_alone(entry: Entry, refusal: Text | None) -> None:
+    """For a request whose own transaction has rolled back, or which had none."""
+    try:
+        with transaction(entry.company_id) as tx:
+            _insert(tx, entry, refusal)
+    except Exception:
+        logger.exception("The audit row was not written", entry=vars(entry))
+
+
+def _insert(tx: Tx, entry: Entry, refusal: Text | None) -> None:
+    tx.run(
+        """INSERT INTO sys_operation_log (company_id, operator_id, operator_name, operation_type, target_type,
+                                          target_id, detail, ip_address, result, error_message)
+           VALUES (%(company_id)s, %(operator_id)s, %(operator_name)s, %(operation)s, %(target_type)s,
+                   %(target_id)s, %(detail)s, %(ip_address)s, %(result)s, %(refusal)s)""",
+        **vars(entry),
+        result="FAIL" if refusal else "SUCCESS",
+        refusal=refusal,
+    )

@@ -1,0 +1,53 @@
+"""Clients for S3 and SQS. boto3 is slow to import, so it is loaded by the first call that needs it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+from label_backend.plumbing import environment
+from label_backend.plumbing.errors import Unavailable
+
+if TYPE_CHECKING:
+    from mypy_boto3_s3 import S3Client
+    from mypy_boto3_sqs import SQSClient
+
+_making_client = Lock()  # boto3's clients are thread-safe, but making one is not.
+
+
+@cache
+def _client(service: Any, endpoint_url: str, read_timeout: int) -> Any:
+    import boto3
+    from botocore.config import Config
+
+    config = Config(
+        signature_version="s3v4" if service == "s3" else "v4",
+        connect_timeout=2,
+        read_timeout=read_timeout,
+        retries={"mode": "standard", "total_max_attempts": 2},
+    )
+    with _making_client:
+        return boto3.client(service, endpoint_url=endpoint_url or None, config=config)
+
+
+@contextmanager
+def _reaching(service: str, read_timeout: int) -> Iterator[Any]:
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    try:
+        yield _client(service, environment.optional("AWS_ENDPOINT_URL"), read_timeout)
+    except (BotoCoreError, ClientError) as error:
+        raise Unavailable(service.upper()) from error
+
+
+@contextmanager
+def s3() -> Iterator["S3Client"]:
+    with _reaching("s3", read_timeout=10) as client:
+        yield client
+
+
+@contextmanager
+def sqs() -> Iterator["SQSClient"]:
+    with _reaching("sqs", read_timeout=3) as client:
+        yield client

@@ -1,0 +1,155 @@
+"""Transactions that see one company."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from typing import Any
+
+import psycopg
+from psycopg.rows import dict_row
+from psycopg.types.json import Jsonb
+
+from label_backend.plumbing import environment
+from label_backend.plumbing.errors import Unavailable
+from label_backend.plumbing.logs import logger
+from label_backend.plumbing.messages import Text
+
+type Row = dict[str, Any]
+type Connection = psycopg.Connection[Row]
+
+# More rows than this are work for a job, which takes them this many at a time.
+ROWS_AT_ONCE = 10_000
+
+_kept = threading.local()
+
+
+class Tx:
+    """One open transaction. Whoever opened it commits it; services only use it."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self.after_commit: list[Callable[[], object]] = []
+        self.after_rollback: list[Callable[[], object]] = []
+
+    def run(self, query: str, /, **params: object) -> int:
+        return self._execute(query, params).rowcount
+
+    def all(self, query: str, /, **params: object) -> list[Row]:
+        return self._execute(query, params).fetchall()
+
+    def first(self, query: str, /, **params: object) -> Row | None:
+        return self._execute(query, params).fetchone()
+
+    def one(self, query: str, /, **params: object) -> Row:
+        (row,) = self.all(query, **params)
+        return row
+
+    def column(self, query: str, /, **params: object) -> list[Any]:
+        return [next(iter(row.values())) for row in self.all(query, **params)]
+
+    def value(self, query: str, /, **params: object) -> Any:
+        """The first column of the first row, or None."""
+        return next(iter(self.column(query, **params)), None)
+
+    def enter_company(self, company_id: int) -> None:
+        self.run("SELECT enter_company(%(id)s)", id=company_id)
+
+    def lock(self, *name: object) -> None:
+        """Wait for the company's lock of this name, and hold it until the transaction ends."""
+        self.run(
+            "SELECT pg_advisory_xact_lock(hashtextextended(%(name)s, current_company()))",
+            name=":".join(map(str, name)),
+        )
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        self.run("SAVEPOINT step")
+        try:
+            yield
+        except Exception:
+            self.run("ROLLBACK TO SAVEPOINT step")
+            raise
+
+    def _execute(self, query: str, params: dict[str, object]) -> psycopg.Cursor[Row]:
+        return self._connection.execute(query, {name: _adapt(value) for name, value in params.items()} or None)
+
+
+def _adapt(value: object) -> object:
+    if isinstance(value, Text):
+        return Jsonb(asdict(value))
+    return Jsonb(value) if isinstance(value, dict) else value
+
+
+def json_rows(rows: Sequence[object]) -> Jsonb:
+    """A list as one JSON parameter, where psycopg would make an array of it."""
+    return Jsonb(rows)
+
+
+def connect(url: str) -> Connection:
+    # Prepared statements would pin the connection in RDS Proxy.
+    return psycopg.connect(url, autocommit=True, row_factory=dict_row, prepare_threshold=None, connect_timeout=3)
+
+
+@contextmanager
+def transaction(company_id: int | None) -> Iterator[Tx]:
+    """As the application's role. With no company, no tenant's rows are visible."""
+    begin = "BEGIN" if company_id is None else f"BEGIN; SELECT enter_company({company_id:d})"
+    try:
+        with _until_commit(_begin_on_kept_connection(begin)) as tx:
+            yield tx
+    except (psycopg.OperationalError, psycopg.errors.IdleInTransactionSessionTimeout) as error:
+        raise Unavailable("PostgreSQL") from error
+
+
+@contextmanager
+def owner_transaction(owner_url: str) -> Iterator[Tx]:
+    """For operators. The owner is outside row-level security, so its queries must name their company."""
+    with connect(owner_url) as connection:
+        connection.execute("BEGIN")
+        with _until_commit(connection) as tx:
+            yield tx
+
+
+def _begin_on_kept_connection(begin: str) -> Connection:
+    connection: Connection | None = getattr(_kept, "connection", None)
+    if connection is not None:
+        if connection.info.transaction_status in (
+            psycopg.pq.TransactionStatus.INTRANS,
+            psycopg.pq.TransactionStatus.INERROR,
+        ):
+            raise RuntimeError("A transaction is already open on this thread.")
+        # It may have been closed while the function was frozen.
+        with suppress(psycopg.OperationalError):
+            connection.execute(begin)
+            return connection
+        connection.close()
+    connection = connect(environment.required("LABEL_APP_DATABASE_URL"))
+    if not Tx(connection).value("SELECT row_security_active('sys_user')"):
+        connection.close()
+        raise RuntimeError("LABEL_APP_DATABASE_URL names a role that row-level security does not bind.")
+    _kept.connection = connection
+    connection.execute(begin)
+    return connection
+
+
+@contextmanager
+def _until_commit(connection: Connection) -> Iterator[Tx]:
+    tx = Tx(connection)
+    try:
+        yield tx
+        connection.commit()
+    except BaseException:
+        with suppress(psycopg.OperationalError):
+            connection.rollback()
+        _run_hooks(tx.after_rollback)
+        raise
+    _run_hooks(tx.after_commit)
+
+
+def _run_hooks(hooks: Iterable[Callable[[], object]]) -> None:
+    for hook in hooks:
+        try:
+            hook()
+        except Exception:
+            logger.exception("A step after the transaction failed; its outcome stands")

@@ -1,0 +1,38 @@
+"""Who is calling."""
+
+from dataclasses import dataclass
+from enum import auto
+
+from label_backend.plumbing.choices import Choice
+from label_backend.plumbing.errors import Code, Refusal
+
+
+class Role(Choice):
+    """Each role may do all that the ones before it may."""
+
+    UPLOADER = auto()
+    ANNOTATOR = auto()
+    REVIEWER = auto()
+    ADMIN = auto()
+
+    def covers(self, least: "Role") -> bool:
+        return _RANK[self] >= _RANK[least]
+
+
+_RANK = {role: rank for rank, role in enumerate(Role)}
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    company_id: int
+    user_id: int
+    username: str
+    role: Role
+
+    def require(self, least: Role) -> None:
+        if not self.role.covers(least):
+            raise Refusal(
+                Code.FORBIDDEN,
+                f"This needs the role {least}, and yours is {self.role}. Ask an administrator.",
+                f"此操作需要 {least} 角色，而您的角色是 {self.role}。请联系管理员。",
+            )

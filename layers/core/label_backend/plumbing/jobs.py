@@ -1,0 +1,110 @@
+"""Asking for background work.
+
+The job row commits with the change that causes it. The message follows and carries only the id, so it may be
+lost or doubled: the sweeper sends it again, and `leases` lets one worker through.
+"""
+
+import json
+from collections import defaultdict
+from enum import auto
+from itertools import batched
+
+from label_backend.plumbing import aws, environment
+from label_backend.plumbing.choices import Choice
+from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.messages import Text
+from label_backend.plumbing.states import Transition
+
+OVERDUE_SECONDS = 60
+MAX_RESEND_GAP_SECONDS = 900
+MAX_RESENDS_A_SWEEP = 1000
+_SQS_BATCH = 10
+
+
+class JobKind(Choice):
+    INGEST = auto()
+    CREATE_TASKS = auto()
+    GENERATE_QA = auto()
+    EXPORT = auto()
+    REMOVE_SOURCE = auto()
+
+
+class JobStatus(Choice):
+    PENDING = auto()
+    RUNNING = auto()
+    DONE = auto()
+    FAILED = auto()
+
+
+START = Transition(Text("start the job", "启动作业"), {JobStatus.PENDING}, JobStatus.RUNNING)
+FINISH = Transition(Text("finish the job", "完成作业"), {JobStatus.RUNNING}, JobStatus.DONE)
+FAIL = Transition(Text("fail the job", "终止作业"), {JobStatus.RUNNING}, JobStatus.FAILED)
+REQUEUE = Transition(Text("queue the job again", "重排作业"), {JobStatus.PENDING, JobStatus.RUNNING}, JobStatus.PENDING)
+
+_QUEUE_VARIABLES = {
+    JobKind.INGEST: "LABEL_INGEST_QUEUE_URL",
+    JobKind.CREATE_TASKS: "LABEL_BULK_QUEUE_URL",
+    JobKind.GENERATE_QA: "LABEL_QA_QUEUE_URL",
+    JobKind.EXPORT: "LABEL_EXPORT_QUEUE_URL",
+    JobKind.REMOVE_SOURCE: "LABEL_BULK_QUEUE_URL",
+}
+
+
+def record(tx: Tx, kind: JobKind, target_id: int, payload: Row | None = None) -> int | None:
+    """Write the job without a message, for one that an S3 event starts. None if the target has an open one."""
+    job_id: int | None = tx.value(
+        """INSERT INTO job (kind, target_id, payload, due_at)
+           VALUES (%(kind)s, %(target_id)s, %(payload)s, now() + %(seconds)s * interval '1 second')
+           ON CONFLICT DO NOTHING RETURNING id""",
+        kind=kind,
+        target_id=target_id,
+        payload=payload or {},
+        seconds=OVERDUE_SECONDS,
+    )
+    return job_id
+
+
+def enqueue(tx: Tx, kind: JobKind, target_id: int, payload: Row | None = None) -> None:
+    job_id = record(tx, kind, target_id, payload)
+    if job_id is not None:
+        tx.after_commit.append(lambda: _send([{"id": job_id, "kind": kind}]))
+
+
+def open_job_id(tx: Tx, kind: JobKind, target_id: int) -> int | None:
+    job_id: int | None = tx.value(
+        "SELECT id FROM job WHERE kind = %(kind)s AND target_id = %(target_id)s AND status IN ('PENDING', 'RUNNING')",
+        kind=kind,
+        target_id=target_id,
+    )
+    return job_id
+
+
+def resend_overdue(tx: Tx) -> int:
+    """Capped, and with a doubling gap, so that a queue that is merely long does not fill with copies."""
+    overdue = tx.all(
+        """WITH overdue AS MATERIALIZED (
+               SELECT id FROM job WHERE status = ANY(%(origins)s) AND due_at <= now()
+               ORDER BY due_at LIMIT %(limit)s FOR UPDATE SKIP LOCKED)
+           UPDATE job SET status = %(target)s, resends = resends + 1,
+               due_at = now() + least(%(gap)s * 2 ^ least(resends + 1, 10), %(max_gap)s) * interval '1 second'
+           WHERE id IN (SELECT id FROM overdue) RETURNING id, kind""",
+        **REQUEUE.params,
+        gap=OVERDUE_SECONDS,
+        max_gap=MAX_RESEND_GAP_SECONDS,
+        limit=MAX_RESENDS_A_SWEEP,
+    )
+    tx.after_commit.append(lambda: _send(overdue))
+    return len(overdue)
+
+
+def _send(jobs: list[Row]) -> None:
+    by_queue = defaultdict(list)
+    for job in jobs:
+        by_queue[environment.required(_QUEUE_VARIABLES[job["kind"]])].append(job["id"])
+    for queue_url, job_ids in by_queue.items():
+        with aws.sqs() as sqs:
+            for batch in batched(job_ids, _SQS_BATCH):
+                sqs.send_message_batch(
+                    QueueUrl=queue_url,
+                    Entries=[{"Id": str(job_id), "MessageBody": json.dumps({"jobId": job_id})} for job_id in batch],
+                )

@@ -1,0 +1,126 @@
+"""Doing background work: one worker at a time, which commits only while it holds the job's lease."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from label_backend.plumbing import jobs
+from label_backend.plumbing.database import Row, Tx, transaction
+from label_backend.plumbing.errors import Refusal, Unavailable
+from label_backend.plumbing.jobs import JobKind, JobStatus
+from label_backend.plumbing.logs import logger
+from label_backend.plumbing.messages import Text
+from label_backend.plumbing.states import Transition
+
+LEASE_SECONDS = 300
+MAX_ATTEMPTS = 5
+RETRY_SECONDS = 10
+
+_KEPT_FAILING = Text(
+    f"An internal error stopped the work {MAX_ATTEMPTS} times. Try again; if it recurs, tell the operator.",
+    f"内部错误导致处理连续 {MAX_ATTEMPTS} 次中断。请重试；如仍失败，请联系运维人员。",
+)
+
+
+class LeaseLost(Exception):
+    """The job has been given to another attempt."""
+
+
+@dataclass(frozen=True)
+class Lease:
+    id: int
+    company_id: int
+    kind: JobKind
+    target_id: int
+    payload: Row
+    attempt: int
+
+    @contextmanager
+    def step(self) -> Iterator[Tx]:
+        """A transaction for part of the work. It extends the lease."""
+        with transaction(self.company_id) as tx:
+            self._hold(tx)
+            yield tx
+            self._set(tx, JobStatus.RUNNING, LEASE_SECONDS)
+
+    @contextmanager
+    def last_step(self) -> Iterator[Tx]:
+        """The transaction that commits the result and ends the job, both or neither."""
+        with self.leaving(jobs.FINISH) as tx:
+            yield tx
+
+    @contextmanager
+    def leaving(self, transition: Transition[JobStatus], cause: Text | None = None, wait: int = 0) -> Iterator[Tx]:
+        with transaction(self.company_id) as tx:
+            self._set(tx, transition.apply(self._hold(tx)), wait, cause)
+            yield tx
+
+    def _hold(self, tx: Tx) -> JobStatus:
+        job = tx.one("SELECT status, attempt FROM job WHERE id = %(id)s FOR UPDATE", id=self.id)
+        if (job["status"], job["attempt"]) != (JobStatus.RUNNING, self.attempt):
+            raise LeaseLost
+        return JobStatus.RUNNING
+
+    def _set(self, tx: Tx, status: JobStatus, due_in: int, cause: Text | None = None) -> None:
+        tx.run(
+            """UPDATE job SET status = %(status)s, error_message = %(cause)s,
+                   due_at = clock_timestamp() + %(due_in)s * interval '1 second' WHERE id = %(id)s""",
+            id=self.id,
+            status=status,
+            cause=cause,
+            due_in=due_in,
+        )
+
+
+@dataclass(frozen=True)
+class Worker:
+    work: Callable[[Lease], None]
+    """Ends with `last_step`. A Refusal fails the job at once; an outage or any other error is tried again."""
+    show_failure: Callable[[Tx, Lease, Text], None]
+    """Puts the cause where the API shows it."""
+
+
+def run(job_id: int, workers: Mapping[JobKind, Worker]) -> None:
+    """Raises only if not even the failure could be recorded. SQS then delivers the message again."""
+    lease = _take(job_id)
+    if lease is None:
+        return
+    try:
+        _attempt(lease, workers[lease.kind])
+    except LeaseLost:
+        logger.warning("Another attempt has taken over", job_id=job_id, attempt=lease.attempt)
+
+
+def _take(job_id: int) -> Lease | None:
+    with transaction(None) as tx:
+        tx.run("SELECT enter_company(company_of_job(%(id)s))", id=job_id)
+        job = tx.first(
+            """UPDATE job SET status = %(target)s, attempt = attempt + 1,
+                   due_at = now() + %(seconds)s * interval '1 second'
+               WHERE id = %(id)s AND status = ANY(%(origins)s)
+               RETURNING id, company_id, kind, target_id, payload, attempt""",
+            **jobs.START.params,
+            id=job_id,
+            seconds=LEASE_SECONDS,
+        )
+    return None if job is None else Lease(kind=JobKind(job.pop("kind")), **job)
+
+
+def _attempt(lease: Lease, worker: Worker) -> None:
+    cause = _KEPT_FAILING
+    # Past the limit already: the earlier attempts died without a word, as out of memory or time.
+    if lease.attempt <= MAX_ATTEMPTS:
+        try:
+            return worker.work(lease)
+        except LeaseLost:
+            raise
+        except Exception as error:
+            if isinstance(error, Refusal):
+                cause = error.text
+            if isinstance(error, Unavailable) or not isinstance(error, Refusal):
+                logger.exception("A job's attempt failed", job_id=lease.id, attempt=lease.attempt)
+                if lease.attempt < MAX_ATTEMPTS:
+                    with lease.leaving(jobs.REQUEUE, wait=RETRY_SECONDS * 2**lease.attempt):
+                        return None
+    with lease.leaving(jobs.FAIL, cause) as tx:
+        return worker.show_failure(tx, lease, cause)

@@ -1,0 +1,32 @@
+"""The one validator of status changes. Each feature declares its transitions in its own `states.py`."""
+
+from collections.abc import Set
+from dataclasses import dataclass
+from enum import StrEnum
+
+from label_backend.plumbing.errors import Code, Refusal
+from label_backend.plumbing.messages import Text
+
+
+@dataclass(frozen=True)
+class Transition[Status: StrEnum]:
+    action: Text
+    origins: Set[Status]
+    target: Status
+
+    def apply(self, current: Status) -> Status:
+        """The next status of a row that the caller has locked."""
+        if current not in self.origins:
+            allowed = sorted(self.origins)
+            raise Refusal(
+                Code.INVALID_STATE_TRANSITION,
+                f"Cannot {self.action.en}: it is {current}, and must be {' or '.join(allowed)}. "
+                "Reload it to see what has happened.",
+                f"无法{self.action.zh}：当前状态是 {current}，须为 {' 或 '.join(allowed)}。请刷新后查看最新状态。",
+            )
+        return self.target
+
+    @property
+    def params(self) -> dict[str, object]:
+        """The same rule for SQL: `SET status = %(target)s … WHERE status = ANY(%(origins)s)`."""
+        return {"origins": sorted(map(str, self.origins)), "target": self.target}
