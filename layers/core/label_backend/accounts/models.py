@@ -1,0 +1,85 @@
+from enum import auto
+from typing import Annotated
+
+from pydantic import AfterValidator, StringConstraints
+
+from label_backend.plumbing.choices import Choice
+from label_backend.plumbing.identity import Role
+from label_backend.plumbing.models import Model, field_problem
+
+_BCRYPT_BYTES = 72
+
+
+def _fits_bcrypt(password: str) -> str:
+    if len(password.encode()) > _BCRYPT_BYTES:
+        raise field_problem(
+            f"A password is at most {_BCRYPT_BYTES} bytes in UTF-8; a Chinese character takes 3",
+            f"密码最多 {_BCRYPT_BYTES} 个字节（UTF-8 编码，每个汉字占 3 个字节）",
+        )
+    return password
+
+
+def _printable(name: str) -> str:
+    if not name.isprintable():
+        raise field_problem("Must not hold line breaks or invisible characters", "不能包含换行或不可见字符")
+    return name
+
+
+TypedPassword = Annotated[str, AfterValidator(_fits_bcrypt)]
+NewPassword = Annotated[str, StringConstraints(min_length=8), AfterValidator(_fits_bcrypt)]
+LoginName = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=50), AfterValidator(_printable)
+]
+RealName = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100)]
+
+
+class AccountStatus(Choice):
+    ACTIVE = auto()
+    DISABLED = auto()
+
+
+class User(Model):
+    id: int
+    username: str
+    real_name: str | None
+    role: Role
+    status: AccountStatus
+    company_id: int
+
+
+class Credentials(Model):
+    company_code: LoginName
+    username: LoginName
+    password: TypedPassword
+
+
+class Session(Model):
+    token: str
+    expires_in: int
+    """Seconds. Each request starts them again."""
+    user: User
+
+
+class PasswordChange(Model):
+    old_password: TypedPassword
+    new_password: NewPassword
+
+
+class NewUser(Model):
+    username: LoginName
+    password: NewPassword
+    role: Role
+    real_name: RealName | None = None
+
+
+class UserChange(Model):
+    real_name: RealName | None = None
+    password: NewPassword | None = None
+
+
+class StatusChange(Model):
+    status: AccountStatus
+
+
+class RoleChange(Model):
+    role: Role

@@ -1,0 +1,76 @@
+from label_backend.accounts import login, service, store, tokens
+from label_backend.accounts.models import (
+    Credentials,
+    NewUser,
+    PasswordChange,
+    RoleChange,
+    Session,
+    StatusChange,
+    User,
+    UserChange,
+)
+from label_backend.plumbing.audit_trail import Audit, Entry
+from label_backend.plumbing.database import Tx
+from label_backend.plumbing.dispatch import Request
+from label_backend.plumbing.identity import Caller, Role
+from label_backend.plumbing.models import TextId
+from label_backend.plumbing.paging import Filter, Page, PageQuery
+from label_backend.plumbing.routing import ANYONE, Routes
+
+auth_routes = Routes()
+user_routes = Routes()
+
+
+@auth_routes.post("/api/auth/login", ANYONE, Audit("USER_LOGIN", "USER"))
+def log_in(body: Credentials, entry: Entry) -> Session:
+    """Trade a password for a token."""
+    return login.log_in(body, entry)
+
+
+@auth_routes.post("/api/auth/logout", Role.UPLOADER, Audit("USER_LOGOUT", "USER", target="caller.user_id"))
+def log_out(request: Request) -> None:
+    """End this token."""
+    tokens.end(request.headers.get("authorization", ""))
+
+
+@auth_routes.get("/api/auth/me", Role.UPLOADER)
+def get_me(tx: Tx, caller: Caller) -> User:
+    """Read the token's user."""
+    return service.get(tx, caller.user_id)
+
+
+@auth_routes.put("/api/auth/password", Role.UPLOADER, Audit("USER_PASSWORD_CHANGE", "USER", target="caller.user_id"))
+def change_password(tx: Tx, caller: Caller, request: Request, body: PasswordChange) -> None:
+    """Change your password, and end your other tokens."""
+    service.change_password(tx, caller, body, request.headers.get("authorization", ""))
+
+
+@user_routes.get("/api/users", Role.ADMIN)
+def list_users(tx: Tx, query: PageQuery) -> Page[User]:
+    """List the company's users."""
+    return store.USERS.page(tx, Filter(), query)
+
+
+@user_routes.post("/api/users", Role.ADMIN, Audit("USER_CREATE", "USER", ("username", "role"), target="reply.id"))
+def create_user(tx: Tx, caller: Caller, body: NewUser) -> User:
+    """Add a user."""
+    return service.create(tx, caller, body)
+
+
+@user_routes.put("/api/users/{id}", Role.ADMIN, Audit("USER_UPDATE", "USER", ("real_name",)))
+def update_user(tx: Tx, caller: Caller, entry: Entry, id: TextId, body: UserChange) -> User:
+    """Change a user's real name or password. A new password ends their tokens."""
+    entry.detail["endsTokens"] = body.password is not None
+    return service.update(tx, caller, id, body)
+
+
+@user_routes.put("/api/users/{id}/status", Role.ADMIN, Audit("USER_STATUS_CHANGE", "USER", ("status",)))
+def set_user_status(tx: Tx, caller: Caller, id: TextId, body: StatusChange) -> User:
+    """Enable or disable a user. Disabling ends their tokens."""
+    return service.set_status(tx, caller, id, body.status)
+
+
+@user_routes.put("/api/users/{id}/role", Role.ADMIN, Audit("USER_ROLE_CHANGE", "USER", ("role",)))
+def set_user_role(tx: Tx, caller: Caller, id: TextId, body: RoleChange) -> User:
+    """Change a user's role, from their next request on."""
+    return service.set_role(tx, caller, id, body.role)

@@ -1,0 +1,113 @@
+"""Managing users. A company's account changes run one at a time, so each sees the last one's outcome."""
+
+from label_backend.accounts import passwords, states, store, tokens
+from label_backend.accounts.models import AccountStatus, NewUser, PasswordChange, User, UserChange
+from label_backend.plumbing import permission_cache
+from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.errors import Code, Invalid, NotFound, Refusal
+from label_backend.plumbing.identity import Caller, Role
+from label_backend.plumbing.messages import Text
+
+
+def get(tx: Tx, user_id: int) -> User:
+    return User.model_validate(_find(tx, user_id))
+
+
+def create(tx: Tx, caller: Caller | None, user: NewUser) -> User:
+    """With no caller, it is an operator's doing."""
+    password_hash = passwords.hash_of(user.password)
+    tx.lock("accounts")
+    if caller:
+        _check_still_admin(tx, caller)
+    created = store.insert(tx, user, password_hash, caller.user_id if caller else None)
+    if created is None:
+        raise Refusal(
+            Code.ALREADY_EXISTS,
+            f"The username {user.username!r} is taken. Choose another.",
+            f"用户名“{user.username}”已被使用，请换一个。",
+        )
+    return User.model_validate(created)
+
+
+def update(tx: Tx, caller: Caller, user_id: int, change: UserChange) -> User:
+    columns: dict[str, object] = {}
+    if "real_name" in change.model_fields_set:
+        columns["real_name"] = change.real_name or None
+    if change.password is not None:
+        columns["password_hash"] = passwords.hash_of(change.password)
+    _lock_user(tx, user_id)
+    _check_still_admin(tx, caller)
+    return User.model_validate(_write(tx, user_id, end_tokens=change.password is not None, **columns))
+
+
+def set_status(tx: Tx, caller: Caller, user_id: int, status: AccountStatus) -> User:
+    status = states.TO[status].apply(_lock_user(tx, user_id)["status"])
+    disabling = status is AccountStatus.DISABLED
+    if disabling:
+        _check_not_last_admin(tx, user_id)
+    _check_still_admin(tx, caller)
+    return User.model_validate(_write(tx, user_id, end_tokens=disabling, status=status))
+
+
+def set_role(tx: Tx, caller: Caller, user_id: int, role: Role) -> User:
+    _lock_user(tx, user_id)
+    if role is not Role.ADMIN:
+        _check_not_last_admin(tx, user_id)
+    _check_still_admin(tx, caller)
+    return User.model_validate(_write(tx, user_id, end_tokens=False, role=role))
+
+
+def change_password(tx: Tx, caller: Caller, change: PasswordChange, authorization: str) -> None:
+    user = _lock_user(tx, caller.user_id)
+    if user["token_epoch"] != tokens.epoch_of(authorization):  # Ended since the authorizer saw it.
+        raise tokens.Unauthorized
+    if not passwords.matches(change.old_password, user["password_hash"]):
+        raise Invalid.field("oldPassword", "This is not your current password", "与当前密码不符")
+    user = _write(tx, caller.user_id, end_tokens=True, password_hash=passwords.hash_of(change.new_password))
+    tx.after_commit.append(lambda: tokens.carry_over(authorization, user["token_epoch"]))
+
+
+def restore_admin(tx: Tx, admin: NewUser) -> User:
+    """For an operator: make this name an active ADMIN with this password, whether or not it exists."""
+    tx.lock("accounts")
+    user = store.find_by_name(tx, admin.username)
+    if user is None:
+        return create(tx, None, admin)
+    status = states.ENABLE.apply(user["status"])
+    password_hash = passwords.hash_of(admin.password)
+    return User.model_validate(
+        _write(tx, user["id"], end_tokens=True, role=Role.ADMIN, status=status, password_hash=password_hash)
+    )
+
+
+def _find(tx: Tx, user_id: int) -> Row:
+    user = store.find(tx, user_id)
+    if user is None:
+        raise NotFound(Text("user", "用户"), user_id)
+    return user
+
+
+def _lock_user(tx: Tx, user_id: int) -> Row:
+    tx.lock("accounts")
+    return _find(tx, user_id)
+
+
+def _write(tx: Tx, user_id: int, *, end_tokens: bool, **columns: object) -> Row:
+    user = store.update(tx, user_id, end_tokens=end_tokens, **columns)
+    permission_cache.forget(tx, user_id)
+    return user
+
+
+def _check_still_admin(tx: Tx, caller: Caller) -> None:
+    """An admin who was removed while this request waited must not use it to get back in."""
+    if caller.user_id not in store.active_admin_ids(tx):
+        raise Refusal(Code.FORBIDDEN, "You are no longer an ADMIN. Ask one.", "您已不再是管理员，请联系其他管理员。")
+
+
+def _check_not_last_admin(tx: Tx, user_id: int) -> None:
+    if store.active_admin_ids(tx) == [user_id]:
+        raise Refusal(
+            Code.LAST_ADMIN,
+            "This is the company's last active ADMIN. Make someone else an ADMIN first.",
+            "这是公司最后一位启用中的管理员，请先把其他人设为 ADMIN。",
+        )

@@ -1,0 +1,90 @@
+"""Bearer tokens, and the check that the authorizer makes of each request."""
+
+import re
+import uuid
+
+from label_backend.plumbing import permission_cache, redis_store
+from label_backend.plumbing.database import Row, transaction
+from label_backend.plumbing.errors import Code, Refusal
+from label_backend.plumbing.identity import Caller, Role
+from label_backend.plumbing.permission_cache import Permissions
+
+_BEARER = re.compile(r"bearer +([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
+_SET_EPOCH_IF_ALIVE = "if redis.call('EXISTS', KEYS[1]) == 1 then redis.call('HSET', KEYS[1], 'epoch', ARGV[1]) end"
+
+
+class Unauthorized(Refusal):
+    def __init__(self) -> None:
+        super().__init__(
+            Code.UNAUTHORIZED,
+            "The token is missing or has ended. Log in, and send it as Authorization: Bearer.",
+            "令牌缺失或已失效。请登录，并通过 Authorization: Bearer 发送令牌。",
+        )
+
+
+def issue(user: Row, ttl_seconds: int) -> str:
+    token = str(uuid.uuid4())
+    key = redis_store.token_key(token)
+    with redis_store.connection() as redis, redis.pipeline() as pipeline:
+        pipeline.hset(
+            key, mapping={"userId": user["id"], "companyId": user["company_id"], "epoch": user["token_epoch"]}
+        )
+        pipeline.expire(key, ttl_seconds)
+        pipeline.execute()
+    return token
+
+
+def authenticate(authorization: str) -> Caller:
+    key = _key(authorization)
+    with redis_store.connection() as redis:
+        session = redis.hgetall(key)
+        if not session:
+            raise Unauthorized
+        user_id, company_id = int(session["userId"]), int(session["companyId"])
+        permissions = permission_cache.read(user_id, lambda: _load_permissions(company_id, user_id))
+        if permissions is None or not permissions.active or permissions.token_epoch != int(session["epoch"]):
+            raise Unauthorized
+        redis.expire(key, permissions.token_ttl_seconds)
+    return Caller(company_id, user_id, permissions.username, Role(permissions.role))
+
+
+def end(authorization: str) -> None:
+    with redis_store.connection() as redis:
+        redis.delete(_key(authorization))
+
+
+def epoch_of(authorization: str) -> int | None:
+    with redis_store.connection() as redis:
+        epoch = redis.hget(_key(authorization), "epoch")
+    return None if epoch is None else int(epoch)
+
+
+def carry_over(authorization: str, epoch: int) -> None:
+    """Let this one token outlive the ending of the user's others."""
+    with redis_store.connection() as redis:
+        redis.eval(_SET_EPOCH_IF_ALIVE, 1, _key(authorization), epoch)
+
+
+def _key(authorization: str) -> str:
+    match = _BEARER.fullmatch(authorization.strip().lower())
+    if match is None:
+        raise Unauthorized
+    return redis_store.token_key(match[1])
+
+
+def _load_permissions(company_id: int, user_id: int) -> Permissions | None:
+    # Imported on a cache miss only: they bring pydantic, which the authorizer otherwise starts without.
+    from label_backend.accounts import store
+    from label_backend.config import keys, service
+
+    with transaction(company_id) as tx:
+        user = store.find(tx, user_id, lock="SHARE")
+        if user is None:
+            return None
+        return Permissions(
+            username=user["username"],
+            role=user["role"],
+            active=user["status"] == user["company_status"] == "ACTIVE",
+            token_epoch=user["token_epoch"],
+            token_ttl_seconds=int(service.value(tx, keys.TOKEN_TTL)),
+        )

@@ -1,0 +1,1 @@
+"""Tenants. Operators manage them, never the API."""

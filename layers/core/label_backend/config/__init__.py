@@ -1,0 +1,1 @@
+"""Settings: global defaults, and company and project overrides."""

@@ -1,0 +1,80 @@
+"""Each check takes a value as it was typed, and returns it as it is stored."""
+
+from collections.abc import Callable
+
+from pydantic import TypeAdapter
+
+from label_backend.config.ontology import Ontology
+from label_backend.plumbing import environment
+from label_backend.plumbing.errors import FieldError, Invalid
+from label_backend.plumbing.validation import parse_json, validate
+
+type Check = Callable[[str], str]
+
+
+def whole_number(least: int, most: int) -> Check:
+    def check(value: str) -> str:
+        digits = value.strip()
+        if not (digits.isdecimal() and len(digits) <= len(str(most)) and least <= int(digits) <= most):
+            raise Invalid.field(
+                "value", f"Must be a whole number from {least} to {most}", f"须为 {least} 到 {most} 的整数"
+            )
+        return str(int(digits))
+
+    return check
+
+
+def one_of(*choices: str) -> Check:
+    def check(value: str) -> str:
+        choice = value.strip().upper()
+        if choice not in choices:
+            raise Invalid.field("value", f"Must be one of {', '.join(choices)}", f"须为 {'、'.join(choices)} 之一")
+        return choice
+
+    return check
+
+
+def text(most: int, *, may_be_empty: bool = False) -> Check:
+    def check(value: str) -> str:
+        if len(value) > most:
+            raise Invalid.field("value", f"Must be at most {most} characters", f"最多 {most} 个字符")
+        if value.strip():
+            return value
+        if may_be_empty:
+            return ""
+        raise Invalid.field(
+            "value", "Must not be empty; DELETE restores the default", "不能为空；恢复默认值请用 DELETE"
+        )
+
+    return check
+
+
+def model_name(value: str) -> str:
+    name = text(200)(value).strip()
+    if len(name.split()) > 1:
+        raise Invalid.field("value", "A model's name has no spaces", "模型名称不能含空格")
+    return name
+
+
+def allowed_url(value: str) -> str:
+    """The operator's API key goes to this address, so only the operator can admit one."""
+    url = value.strip().rstrip("/")
+    allowed = environment.optional("LABEL_AI_ALLOWED_URLS").replace(",", " ").split()
+    if url not in {entry.rstrip("/") for entry in allowed}:
+        raise Invalid.field(
+            "value",
+            "Must be one of the URLs in LABEL_AI_ALLOWED_URLS; ask the operator to add it",
+            "须为 LABEL_AI_ALLOWED_URLS 中的地址，请联系运维人员添加",
+        )
+    return url
+
+
+def ontology(value: str) -> str:
+    if not value.strip():
+        return ""
+    parsed = parse_json(value, "value")
+    try:
+        validate(TypeAdapter(Ontology), parsed, "")
+    except Invalid as error:
+        raise Invalid(FieldError(f"value.{item.field}".rstrip("."), item.message) for item in error.errors) from None
+    return value

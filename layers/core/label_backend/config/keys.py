@@ -1,0 +1,108 @@
+"""Every setting, with its default and its check."""
+
+from dataclasses import dataclass
+
+from label_backend.config import checks, prompts
+from label_backend.config.models import ReviewMode
+from label_backend.plumbing import environment
+from label_backend.plumbing.messages import Text
+
+_DAY = 86_400
+_prompt = checks.text(20_000)
+_review_mode = checks.one_of(ReviewMode.INDEPENDENT, ReviewMode.SELF)
+
+
+@dataclass(frozen=True)
+class Key:
+    name: str
+    built_in: str
+    check: checks.Check
+    description: Text
+    variable: str | None = None
+    """An environment variable with which the operator replaces the built-in value."""
+    per_project: bool = True
+
+    @property
+    def default(self) -> str:
+        return environment.optional(self.variable, self.built_in) if self.variable else self.built_in
+
+
+TOKEN_TTL = Key(
+    "token_ttl_seconds",
+    "7200",
+    checks.whole_number(1, 30 * _DAY),
+    Text("Seconds without a request after which a login ends", "无请求多少秒后登录失效"),
+    per_project=False,
+)
+CLAIM_TTL = Key(
+    "claim_ttl_seconds",
+    str(_DAY),
+    checks.whole_number(1, 365 * _DAY),
+    Text("Seconds without a save after which a task returns to the pool", "多少秒未保存后任务退回任务池"),
+)
+SEGMENT_CHARS = Key(
+    "segment_chars",
+    "2000",
+    checks.whole_number(20, 100_000),
+    Text("The most characters in one task's text, for later uploads", "每个任务的文本最多多少字符（对之后的上传生效）"),
+)
+REVIEW_EXTRACTION = Key(
+    "review_extraction", ReviewMode.INDEPENDENT, _review_mode, Text("Who may approve extractions", "抽取结果的审核方式")
+)
+REVIEW_QA = Key("review_qa", ReviewMode.INDEPENDENT, _review_mode, Text("Who may approve QA pairs", "问答对的审核方式"))
+EXPORT_SYSTEM_PROMPT = Key(
+    "export_system_prompt",
+    "",
+    checks.text(20_000, may_be_empty=True),
+    Text("A system message for each exported line", "导出时每行附带的 system 消息"),
+)
+
+KEYS = {
+    key.name: key
+    for key in (
+        TOKEN_TTL,
+        CLAIM_TTL,
+        SEGMENT_CHARS,
+        REVIEW_EXTRACTION,
+        REVIEW_QA,
+        EXPORT_SYSTEM_PROMPT,
+        Key("ontology", "", checks.ontology, Text("The predicates and types, as JSON", "谓词与类型（JSON）")),
+        Key("prompt_extract_text", prompts.EXTRACT_TEXT, _prompt, Text("Prompt for triples", "三元组抽取提示词")),
+        Key("prompt_extract_image", prompts.EXTRACT_IMAGE, _prompt, Text("Prompt for quadruples", "四元组抽取提示词")),
+        Key(
+            "prompt_video_to_text", prompts.VIDEO_TO_TEXT, _prompt, Text("Prompt to describe a clip", "视频描述提示词")
+        ),
+        Key("prompt_qa_gen_text", prompts.QA_FROM_TEXT, _prompt, Text("Prompt for QA on text", "文本问答生成提示词")),
+        Key(
+            "prompt_qa_gen_image", prompts.QA_FROM_IMAGE, _prompt, Text("Prompt for QA on images", "图片问答生成提示词")
+        ),
+        Key("model_default", "glm-4.7-flash", checks.model_name, Text("Model for text", "文本模型"), "LABEL_AI_MODEL"),
+        Key(
+            "model_vision",
+            "glm-4.6v-flash",
+            checks.model_name,
+            Text("Model for images and video", "图片与视频模型"),
+            "LABEL_AI_VISION_MODEL",
+        ),
+        Key("finetune_base_model", "glm-4-flash", checks.model_name, Text("Model to fine-tune", "微调的基础模型")),
+        Key(
+            "glm_api_base_url",
+            "https://open.bigmodel.cn/api/paas/v4",
+            checks.allowed_url,
+            Text("Address of the model API", "模型 API 地址"),
+            "LABEL_AI_BASE_URL",
+        ),
+        Key(
+            "video_frame_interval",
+            "30",
+            checks.whole_number(1, 1_000_000),
+            Text("Frames from one cut frame to the next", "每隔多少帧抽取一帧"),
+        ),
+        Key(
+            "video_auto_process",
+            "NONE",
+            checks.one_of("NONE", "FRAMES", "TEXT"),
+            Text("What to do with a video when it is uploaded", "视频上传后的自动处理方式"),
+        ),
+    )
+}

@@ -1,0 +1,47 @@
+"""The shape of the `ontology` setting."""
+
+import re
+from typing import Annotated, Self
+
+from pydantic import Field, StringConstraints, field_validator, model_validator
+
+from label_backend.plumbing.models import ClosedModel, field_problem
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+
+
+class Predicate(ClosedModel):
+    name: Name
+    aliases: list[Name] = Field(default_factory=list)
+    subject_types: list[Name] = Field(default_factory=list)
+    object_types: list[Name] = Field(default_factory=list)
+    question_template: Annotated[str, StringConstraints(max_length=500)] | None = None
+
+    @field_validator("question_template")
+    @classmethod
+    def names_its_subject(cls, template: str | None) -> str | None:
+        if template is None:
+            return None
+        placeholders = set(re.findall(r"{([^{}]*)}", template))
+        if "subject" not in placeholders or placeholders - {"subject", "predicate"}:
+            raise field_problem(
+                "Must hold {subject}, and no other placeholder but {predicate}",
+                "须包含 {subject}，此外只能使用 {predicate} 占位符",
+            )
+        return template
+
+
+class Ontology(ClosedModel):
+    predicates: list[Predicate] = Field(min_length=1, max_length=2000)
+
+    @model_validator(mode="after")
+    def each_name_means_one_predicate(self) -> Self:
+        owners: dict[str, int] = {}
+        for index, predicate in enumerate(self.predicates):
+            for name in (predicate.name, *predicate.aliases):
+                if owners.setdefault(name.casefold(), index) != index:
+                    raise field_problem(
+                        f"{name!r} is the name or alias of two predicates; keep it for one",
+                        f"“{name}”同时是两个谓词的名称或别名，只能保留一处",
+                    )
+        return self

@@ -1,0 +1,70 @@
+"""A project's value wins over its company's, that over the operator's, and that over the built-in default."""
+
+from label_backend.config import store
+from label_backend.config.keys import KEYS, TOKEN_TTL, Key
+from label_backend.config.models import Scope, Setting, SettingQuery
+from label_backend.plumbing import permission_cache
+from label_backend.plumbing.database import Tx
+from label_backend.plumbing.errors import Invalid, NotFound
+from label_backend.plumbing.identity import Caller
+from label_backend.plumbing.messages import Text
+from label_backend.plumbing.paging import Order, Page
+from label_backend.projects import service as projects
+
+
+def value(tx: Tx, key: Key, project_id: int | None = None) -> str:
+    return _settings(tx, [key], project_id)[0].value
+
+
+def list_settings(tx: Tx, query: SettingQuery) -> Page[Setting]:
+    if query.project_id is not None:
+        projects.resolve(tx, query.project_id)
+    keys = list(KEYS.values())[:: 1 if query.order is Order.ASC else -1]
+    items = _settings(tx, keys[query.offset : query.offset + query.page_size], query.project_id)
+    return Page[Setting](items=items, total=len(keys), page=query.page, page_size=query.page_size)
+
+
+def override(tx: Tx, caller: Caller, name: str, project_id: int | None, new_value: str | None) -> Setting:
+    """Set the override, or with None remove it. Returns what is then in force."""
+    key = _key(name)
+    if project_id is not None:
+        projects.resolve(tx, project_id)
+        if not key.per_project:
+            raise Invalid.field(
+                "projectId",
+                f"{name} holds for the whole company; leave this out",
+                f"{name} 对整个公司生效，请去掉此参数",
+            )
+    if key is TOKEN_TTL:
+        tx.lock("accounts")  # It is cached with each user's permissions, so no user may be added meanwhile.
+        permission_cache.forget(tx)
+    _write(tx, key, new_value, project_id, caller.user_id)
+    return _settings(tx, [key], project_id)[0]
+
+
+def set_global(owner_tx: Tx, name: str, new_value: str | None) -> None:
+    _write(owner_tx, _key(name), new_value, None, None)
+
+
+def _write(tx: Tx, key: Key, new_value: str | None, project_id: int | None, user_id: int | None) -> None:
+    if new_value is None:
+        store.delete(tx, key.name, project_id)
+    else:
+        store.put(tx, key.name, key.check(new_value), key.description.en, project_id, user_id)
+
+
+def _key(name: str) -> Key:
+    if name not in KEYS:
+        raise NotFound(Text("setting", "配置项"), repr(name))
+    return KEYS[name]
+
+
+def _settings(tx: Tx, keys: list[Key], project_id: int | None) -> list[Setting]:
+    stored = store.values_in_force(tx, [key.name for key in keys], project_id)
+    settings = []
+    for key in keys:
+        row = stored.get(key.name, {"config_value": key.default, "scope": Scope.GLOBAL})
+        settings.append(
+            Setting(key=key.name, value=row["config_value"], scope=row["scope"], description=key.description)
+        )
+    return settings

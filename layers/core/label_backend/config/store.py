@@ -1,0 +1,39 @@
+from label_backend.plumbing.database import Row, Tx
+
+
+def values_in_force(tx: Tx, names: list[str], project_id: int | None) -> dict[str, Row]:
+    """For each name that has a row, the one with the narrowest scope."""
+    rows = tx.all(
+        """SELECT DISTINCT ON (config_key) config_key, config_value,
+               CASE WHEN project_id IS NOT NULL THEN 'PROJECT' WHEN company_id IS NOT NULL THEN 'COMPANY'
+                    ELSE 'GLOBAL' END AS scope
+           FROM sys_config WHERE config_key = ANY(%(names)s) AND (project_id IS NULL OR project_id = %(project_id)s)
+           ORDER BY config_key, project_id NULLS LAST, company_id NULLS LAST""",
+        names=names,
+        project_id=project_id,
+    )
+    return {row["config_key"]: row for row in rows}
+
+
+def put(tx: Tx, name: str, value: str, description: str, project_id: int | None, user_id: int | None) -> None:
+    """In an operator's transaction, which has entered no company, this writes the global row."""
+    tx.run(
+        """INSERT INTO sys_config (config_key, config_value, description, project_id, updated_by)
+           VALUES (%(name)s, %(value)s, %(description)s, %(project_id)s, %(user_id)s)
+           ON CONFLICT (config_key, coalesce(company_id, 0), coalesce(project_id, 0))
+           DO UPDATE SET config_value = excluded.config_value, updated_by = excluded.updated_by""",
+        name=name,
+        value=value,
+        description=description,
+        project_id=project_id,
+        user_id=user_id,
+    )
+
+
+def delete(tx: Tx, name: str, project_id: int | None) -> None:
+    tx.run(
+        """DELETE FROM sys_config WHERE config_key = %(name)s AND company_id IS NOT DISTINCT FROM current_company()
+           AND project_id IS NOT DISTINCT FROM %(project_id)s""",
+        name=name,
+        project_id=project_id,
+    )

@@ -1,0 +1,1 @@
+"""Topics within a company. Every source belongs to one."""
