@@ -1,0 +1,1 @@
+"""Handing a person their next task, in either phase."""

@@ -1,0 +1,21 @@
+from label_backend.extraction import service as extraction
+from label_backend.extraction.models import ExtractionWorkspace
+from label_backend.plumbing.audit_trail import Audit
+from label_backend.plumbing.database import Tx
+from label_backend.plumbing.identity import Caller, Role
+from label_backend.plumbing.routing import Routes
+from label_backend.qa import service as qa
+from label_backend.qa.models import QaWorkspace
+from label_backend.tasks import claims
+from label_backend.tasks.models import NextTask, Phase
+
+routes = Routes()
+
+
+@routes.post("/api/tasks/next", Role.ANNOTATOR, Audit("TASK_CLAIM", "TASK", ("phase",), target="reply.task.id"))
+def claim_next_task(tx: Tx, caller: Caller, body: NextTask) -> ExtractionWorkspace | QaWorkspace | None:
+    """Claim the oldest free task and open it. The data is null when there is none."""
+    task = claims.claim_next(tx, caller, body)
+    if task is None:
+        return None
+    return extraction.workspace(tx, task) if body.phase is Phase.EXTRACTION else qa.workspace(tx, task)

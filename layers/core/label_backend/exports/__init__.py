@@ -1,0 +1,1 @@
+"""Batches of approved samples, written as training files."""

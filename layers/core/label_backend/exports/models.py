@@ -1,0 +1,75 @@
+from enum import auto
+from typing import Annotated, Self
+from uuid import UUID
+
+from pydantic import Field, model_validator
+
+from label_backend.plumbing.choices import Choice
+from label_backend.plumbing.models import OMIT_IF_FALSE, ClosedModel, Id, Message, Model, TextId, Time, field_problem
+from label_backend.plumbing.paging import PageQuery
+from label_backend.samples.models import SampleFilter
+
+MAX_SAMPLE_IDS = 10_000
+
+
+class Format(Choice):
+    GLM = auto()
+
+
+class BatchStatus(Choice):
+    BUILDING = auto()
+    READY = auto()
+    FAILED = auto()
+
+
+class FinetuneStatus(Choice):
+    NOT_STARTED = auto()
+    RUNNING = auto()
+    SUCCESS = auto()
+    FAILED = auto()
+
+
+class BatchFile(Model):
+    name: str
+    url: str
+    """Valid for an hour."""
+    sha256: str
+    lines: int
+
+
+class Batch(Model):
+    id: int
+    project_id: int
+    batch_uuid: UUID
+    status: BatchStatus
+    format: Format
+    sample_count: int
+    dataset_file_path: str | None
+    files: list[BatchFile]
+    finetune_status: FinetuneStatus
+    glm_job_id: str | None
+    fine_tuned_model: str | None
+    error_message: Message | None
+    created_at: Time
+    pending: Annotated[bool, OMIT_IF_FALSE] = False
+    """A job is still choosing samples, so `sampleCount` will grow."""
+
+
+class NewBatch(ClosedModel):
+    sample_ids: list[Id] | None = Field(default=None, max_length=MAX_SAMPLE_IDS)
+    filter: SampleFilter | None = None
+    """`{}` takes every sample of the default project that has not been exported."""
+    format: Format = Format.GLM
+
+    @model_validator(mode="after")
+    def chooses_one_way(self) -> Self:
+        if (self.sample_ids is None) == (self.filter is None):
+            raise field_problem(
+                'Give either sampleIds or filter; "filter": {} takes all that is not yet exported',
+                '请在 sampleIds 和 filter 中提供一个；"filter": {} 表示所有尚未导出的样本',
+            )
+        return self
+
+
+class BatchQuery(PageQuery):
+    project_id: TextId | None = None

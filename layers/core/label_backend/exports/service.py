@@ -1,0 +1,81 @@
+"""A batch's samples are fixed when they are chosen. One that is withdrawn later stays in it, and the batch is named."""
+
+from label_backend.config import keys
+from label_backend.config import service as config
+from label_backend.exports import store
+from label_backend.exports.models import Batch, BatchQuery, NewBatch
+from label_backend.plumbing import jobs
+from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx
+from label_backend.plumbing.errors import Code, NotFound, Refusal
+from label_backend.plumbing.identity import Caller
+from label_backend.plumbing.messages import Text
+from label_backend.plumbing.paging import Filter, Page
+from label_backend.plumbing.storage import EXPORT_BUCKET
+from label_backend.projects import service as projects
+from label_backend.samples import store as samples
+from label_backend.samples.models import Exported, SampleFilter
+
+_IDS_IN_MESSAGE = 10
+
+
+def create(tx: Tx, caller: Caller, request: NewBatch) -> Batch:
+    store.lock_samples(tx)
+    options: Row = {}
+    if request.filter is None:
+        chosen = _by_id(tx, set(request.sample_ids or ()))
+    else:
+        wanted = request.filter.model_copy(update={"project_id": projects.resolve(tx, request.filter.project_id)})
+        chosen = store.candidates(tx, samples.approved(wanted), 0, ROWS_AT_ONCE + 1)
+        if len(chosen) > ROWS_AT_ONCE:
+            options["choosing"] = wanted.model_dump(mode="json")  # The worker goes on from the last one chosen here.
+    if not chosen:
+        raise Refusal(
+            Code.INVALID_SAMPLES,
+            'No approved sample was chosen. Approve some QA pairs, or add "exported": "all" to the filter.',
+            '没有选中任何已通过的样本。请先审核问答对，或在 filter 中加入 "exported": "all"。',
+        )
+    project_id = chosen[0]["project_id"]
+    options["systemPrompt"] = config.value(tx, keys.EXPORT_SYSTEM_PROMPT, project_id)
+    batch = store.insert(tx, project_id, request.format, options, caller.user_id)
+    jobs.enqueue(tx, jobs.JobKind.EXPORT, batch["id"])
+    return Batch.model_validate(_shown(store.add_members(tx, batch["id"], chosen[:ROWS_AT_ONCE])))
+
+
+def find(tx: Tx, batch_id: int) -> Row:
+    batch = store.find(tx, batch_id)
+    if batch is None:
+        raise NotFound(Text("batch", "批次"), batch_id)
+    return batch
+
+
+def get(tx: Tx, batch_id: int) -> Batch:
+    return Batch.model_validate(_shown(find(tx, batch_id)))
+
+
+def list_batches(tx: Tx, query: BatchQuery) -> Page[Batch]:
+    return store.BATCHES.page(tx, Filter().matching("b", project_id=query.project_id), query, _shown)
+
+
+def _by_id(tx: Tx, sample_ids: set[int]) -> list[Row]:
+    rows = samples.approved(SampleFilter(exported=Exported.ALL))
+    chosen = store.candidates(tx, rows.where("d.id = ANY(%(ids)s::bigint[])", ids=list(sample_ids)), 0, len(sample_ids))
+    if refused := sorted(sample_ids - {sample["id"] for sample in chosen}):
+        shown = ", ".join(map(str, refused[:_IDS_IN_MESSAGE])) + (", …" if len(refused) > _IDS_IN_MESSAGE else "")
+        raise Refusal(
+            Code.INVALID_SAMPLES,
+            f"These samples are missing, withdrawn or not approved: {shown}. Leave them out.",
+            f"以下样本不存在、已撤回或未通过审核：{shown}。请去掉它们。",
+            {"sampleIds": refused},
+        )
+    if len({sample["project_id"] for sample in chosen}) > 1:
+        raise Refusal(
+            Code.INVALID_SAMPLES,
+            "The samples belong to several projects. Export each project on its own.",
+            "这些样本分属多个项目，请按项目分别导出。",
+        )
+    return chosen
+
+
+def _shown(batch: Row) -> Row:
+    files = [file | {"url": EXPORT_BUCKET.link(file["key"], save_as=file["name"])} for file in batch["files"]]
+    return batch | {"files": files, "pending": "choosing" in batch["options"]}

@@ -1,0 +1,1 @@
+"""Marking facts in a unit, with their evidence, and reviewing them."""

@@ -1,0 +1,46 @@
+from label_backend.extraction import service
+from label_backend.extraction.models import ExtractionDraft, ExtractionSubmission, ExtractionWorkspace, Regeneration
+from label_backend.plumbing.audit_trail import Audit
+from label_backend.plumbing.database import Tx
+from label_backend.plumbing.identity import Caller, Role
+from label_backend.plumbing.models import TextId
+from label_backend.plumbing.routing import Routes
+from label_backend.tasks.models import Approval, Rejection
+
+routes = Routes()
+
+
+@routes.get("/api/extraction/{taskId}", Role.ANNOTATOR)
+def get_extraction(tx: Tx, caller: Caller, task_id: TextId) -> ExtractionWorkspace:
+    """Read a unit's text and its triples."""
+    return service.get(tx, caller, task_id)
+
+
+@routes.put("/api/extraction/{taskId}", Role.ANNOTATOR, Audit("EXTRACTION_SAVE", "TASK", ("revision",)))
+def save_extraction(tx: Tx, caller: Caller, task_id: TextId, body: ExtractionDraft) -> ExtractionWorkspace:
+    """Replace your draft. Evidence may be missing, but not wrong."""
+    return service.save(tx, caller, task_id, body)
+
+
+@routes.post("/api/extraction/{taskId}/submit", Role.ANNOTATOR, Audit("EXTRACTION_SUBMIT", "TASK", ("revision",)))
+def submit_extraction(tx: Tx, caller: Caller, task_id: TextId, body: ExtractionSubmission) -> ExtractionWorkspace:
+    """Send your triples to review. Each needs evidence."""
+    return service.submit(tx, caller, task_id, body)
+
+
+@routes.post("/api/extraction/{taskId}/approve", Role.REVIEWER, Audit("EXTRACTION_APPROVE", "TASK", ("revision",)))
+def approve_extraction(tx: Tx, caller: Caller, task_id: TextId, body: Approval) -> ExtractionWorkspace:
+    """Make the triples facts, and queue their QA pairs."""
+    return service.approve(tx, caller, task_id, body)
+
+
+@routes.post("/api/extraction/{taskId}/reject", Role.REVIEWER, Audit("EXTRACTION_REJECT", "TASK", ("reason",)))
+def reject_extraction(tx: Tx, caller: Caller, task_id: TextId, body: Rejection) -> ExtractionWorkspace:
+    """Send the triples back to their holder."""
+    return service.reject(tx, caller, task_id, body.reason)
+
+
+@routes.post("/api/extraction/{taskId}/regenerate-qa", Role.REVIEWER, Audit("QA_REGENERATE", "TASK", ("generator",)))
+def regenerate_qa(tx: Tx, task_id: TextId, body: Regeneration) -> ExtractionWorkspace:
+    """Queue QA generation again, after it has failed."""
+    return service.regenerate_qa(tx, task_id, body)

@@ -1,0 +1,92 @@
+from collections.abc import Sequence
+
+from label_backend.extraction import evidence
+from label_backend.extraction.models import (
+    ExtractionDraft,
+    ExtractionSubmission,
+    ExtractionWorkspace,
+    QaGeneration,
+    Regeneration,
+    Suggestion,
+)
+from label_backend.facts import store as facts
+from label_backend.facts.models import Triple
+from label_backend.plumbing import jobs
+from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.errors import Code, Refusal
+from label_backend.plumbing.identity import Caller
+from label_backend.plumbing.states import Transition
+from label_backend.tasks import access, drafts, progress, results, review, states
+from label_backend.tasks import store as tasks
+from label_backend.tasks.models import Approval, Generator, Phase, QaStatus, Task
+from label_backend.tasks.results import Result
+
+
+def get(tx: Tx, caller: Caller, task_id: int) -> ExtractionWorkspace:
+    return workspace(tx, access.readable(tx, caller, task_id, Phase.EXTRACTION))
+
+
+def save(tx: Tx, caller: Caller, task_id: int, draft: ExtractionDraft) -> ExtractionWorkspace:
+    task, result = drafts.open_draft(tx, caller, task_id, Phase.EXTRACTION, draft)
+    unit = access.unit_of(tx, task)
+    items = _stored(evidence.checked(draft.items, unit["text"], required=False))
+    return workspace(tx, *drafts.save(tx, caller, task, result, items), unit)
+
+
+def submit(tx: Tx, caller: Caller, task_id: int, submission: ExtractionSubmission) -> ExtractionWorkspace:
+    task, result = drafts.open_draft(tx, caller, task_id, Phase.EXTRACTION, submission)
+    unit = access.unit_of(tx, task)
+    triples = [Triple.model_validate(item) for item in result.items] if submission.items is None else submission.items
+    items = _stored(evidence.checked(triples, unit["text"], required=True))
+    return workspace(tx, *drafts.submit(tx, caller, task, result, items, submission), unit)
+
+
+def approve(tx: Tx, caller: Caller, task_id: int, request: Approval) -> ExtractionWorkspace:
+    approved = review.approve(tx, caller, task_id, Phase.EXTRACTION, request)
+    task = approved.task
+    if approved.result.items:
+        facts.insert_approved(tx, task_id, approved.id)
+        task = _queue_qa(tx, task, states.QUEUE_QA)
+    progress.refresh(tx, approved.source)
+    return workspace(tx, task, approved.result)
+
+
+def reject(tx: Tx, caller: Caller, task_id: int, reason: str) -> ExtractionWorkspace:
+    return workspace(tx, review.reject(tx, caller, task_id, Phase.EXTRACTION, reason))
+
+
+def regenerate_qa(tx: Tx, task_id: int, request: Regeneration) -> ExtractionWorkspace:
+    task = access.find(tx, task_id, Phase.EXTRACTION, lock=True)
+    if request.generator is Generator.MODEL:
+        raise Refusal(
+            Code.AI_NOT_CONFIGURED, "No model is configured. Use TEMPLATE.", "尚未配置模型，请改用 TEMPLATE。"
+        )
+    return workspace(tx, _queue_qa(tx, task, states.RETRY_QA))
+
+
+def workspace(tx: Tx, task: Row, result: Result | None = None, unit: Row | None = None) -> ExtractionWorkspace:
+    result = result or results.read(tx, task["id"])
+    qa_task = (
+        tasks.find_for_unit(tx, task["unit_id"], Phase.QA_GENERATION) if task["qa_status"] == QaStatus.DONE else None
+    )
+    return ExtractionWorkspace(
+        task=Task.model_validate(task),
+        unit=unit or access.unit_of(tx, task),
+        items=result.items,
+        revision=result.revision,
+        is_final=result.is_final,
+        suggestion=Suggestion(),
+        qa_generation=QaGeneration(
+            status=task["qa_status"], qa_task_id=qa_task and qa_task["id"], error_message=task["qa_error"]
+        ),
+    )
+
+
+def _queue_qa(tx: Tx, task: Row, transition: Transition[QaStatus]) -> Row:
+    task = tasks.update(tx, task, qa_status=transition.apply(task["qa_status"]), qa_error=None)
+    jobs.enqueue(tx, jobs.JobKind.GENERATE_QA, task["id"])
+    return task
+
+
+def _stored(triples: Sequence[Triple]) -> list[Row]:
+    return [triple.model_dump() for triple in triples]

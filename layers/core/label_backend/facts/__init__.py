@@ -1,0 +1,1 @@
+"""Approved items: the company's knowledge graph."""

@@ -1,0 +1,1 @@
+"""From an uploaded file to canonical text and units."""

@@ -1,0 +1,1 @@
+"""Adapters from Lambda's events to the product's routes and jobs."""

@@ -1,0 +1,1 @@
+"""Question-answer pairs: drafting, editing and review."""

@@ -1,0 +1,38 @@
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from label_backend.facts.models import Fact
+from label_backend.plumbing.models import Index, Model
+from label_backend.sources.models import Unit
+from label_backend.tasks.models import MAX_ITEMS, Generator, Revised, Submitted, Task
+
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class Pair(Model):
+    question: Words
+    answer: Words
+    item_indexes: list[Index] = Field(min_length=1, max_length=MAX_ITEMS)
+    """The facts that it rests on, by their place in `facts`."""
+
+
+class QaWorkspace(Model):
+    task: Task
+    unit: Unit
+    facts: list[Fact]
+    items: list[Pair]
+    revision: int
+    is_final: bool
+    generator: Generator
+    uncovered_item_indexes: list[int]
+    """The facts that no pair cites."""
+
+
+class QaDraft(Revised):
+    items: list[Pair] = Field(max_length=MAX_ITEMS)
+
+
+class QaSubmission(Submitted):
+    items: list[Pair] | None = Field(default=None, max_length=MAX_ITEMS)
+    """Without them, the saved pairs are submitted."""

@@ -1,0 +1,40 @@
+from label_backend.plumbing.audit_trail import Audit
+from label_backend.plumbing.database import Tx
+from label_backend.plumbing.identity import Caller, Role
+from label_backend.plumbing.models import TextId
+from label_backend.plumbing.routing import Routes
+from label_backend.qa import service
+from label_backend.qa.models import QaDraft, QaSubmission, QaWorkspace
+from label_backend.tasks.models import Approval, Rejection
+
+routes = Routes()
+
+
+@routes.get("/api/qa/{taskId}", Role.ANNOTATOR)
+def get_qa(tx: Tx, caller: Caller, task_id: TextId) -> QaWorkspace:
+    """Read a unit's facts and their question-answer pairs."""
+    return service.get(tx, caller, task_id)
+
+
+@routes.put("/api/qa/{taskId}", Role.ANNOTATOR, Audit("QA_SAVE", "TASK", ("revision",)))
+def save_qa(tx: Tx, caller: Caller, task_id: TextId, body: QaDraft) -> QaWorkspace:
+    """Replace all the pairs."""
+    return service.save(tx, caller, task_id, body)
+
+
+@routes.post("/api/qa/{taskId}/submit", Role.ANNOTATOR, Audit("QA_SUBMIT", "TASK", ("revision",)))
+def submit_qa(tx: Tx, caller: Caller, task_id: TextId, body: QaSubmission) -> QaWorkspace:
+    """Send the pairs to review. Each becomes a sample."""
+    return service.submit(tx, caller, task_id, body)
+
+
+@routes.post("/api/qa/{taskId}/approve", Role.REVIEWER, Audit("QA_APPROVE", "TASK", ("revision",)))
+def approve_qa(tx: Tx, caller: Caller, task_id: TextId, body: Approval) -> QaWorkspace:
+    """Approve the samples for export."""
+    return service.approve(tx, caller, task_id, body)
+
+
+@routes.post("/api/qa/{taskId}/reject", Role.REVIEWER, Audit("QA_REJECT", "TASK", ("reason",)))
+def reject_qa(tx: Tx, caller: Caller, task_id: TextId, body: Rejection) -> QaWorkspace:
+    """Send the pairs back to their holder."""
+    return service.reject(tx, caller, task_id, body.reason)

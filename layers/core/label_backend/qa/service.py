@@ -1,0 +1,87 @@
+"""Clients cite facts by their place in the list. What is stored is their ids."""
+
+from collections.abc import Sequence
+
+from label_backend.facts import store as fact_store
+from label_backend.facts.models import Fact
+from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.errors import FieldError, Invalid
+from label_backend.plumbing.identity import Caller
+from label_backend.plumbing.messages import Text
+from label_backend.qa.models import Pair, QaDraft, QaSubmission, QaWorkspace
+from label_backend.samples import states as sample_states
+from label_backend.samples import store as samples
+from label_backend.tasks import access, drafts, progress, results, review
+from label_backend.tasks.models import Approval, Phase, Task
+from label_backend.tasks.results import Result
+
+
+def get(tx: Tx, caller: Caller, task_id: int) -> QaWorkspace:
+    return workspace(tx, access.readable(tx, caller, task_id, Phase.QA_GENERATION))
+
+
+def save(tx: Tx, caller: Caller, task_id: int, draft: QaDraft) -> QaWorkspace:
+    task, result = drafts.open_draft(tx, caller, task_id, Phase.QA_GENERATION, draft)
+    facts = fact_store.of_unit(tx, task["unit_id"])
+    return workspace(tx, *drafts.save(tx, caller, task, result, _stored(draft.items, facts)), facts)
+
+
+def submit(tx: Tx, caller: Caller, task_id: int, submission: QaSubmission) -> QaWorkspace:
+    task, result = drafts.open_draft(tx, caller, task_id, Phase.QA_GENERATION, submission)
+    facts = fact_store.of_unit(tx, task["unit_id"])
+    pairs = result.items if submission.items is None else _stored(submission.items, facts)
+    task, result = drafts.submit(tx, caller, task, result, pairs, submission)
+    samples.submit(tx, task, pairs)
+    return workspace(tx, task, result, facts)
+
+
+def approve(tx: Tx, caller: Caller, task_id: int, request: Approval) -> QaWorkspace:
+    approved = review.approve(tx, caller, task_id, Phase.QA_GENERATION, request)
+    samples.review(tx, task_id, sample_states.APPROVE, caller.user_id, approval_id=approved.id)
+    progress.refresh(tx, approved.source)
+    return workspace(tx, approved.task, approved.result)
+
+
+def reject(tx: Tx, caller: Caller, task_id: int, reason: str) -> QaWorkspace:
+    task = review.reject(tx, caller, task_id, Phase.QA_GENERATION, reason)
+    samples.review(tx, task_id, sample_states.REJECT, caller.user_id, reason=reason)
+    return workspace(tx, task)
+
+
+def workspace(tx: Tx, task: Row, result: Result | None = None, facts: list[Fact] | None = None) -> QaWorkspace:
+    result = result or results.read(tx, task["id"])
+    facts = facts or fact_store.of_unit(tx, task["unit_id"])
+    index_of = {fact.fact_id: index for index, fact in enumerate(facts)}
+    pairs = [Pair(**pair, item_indexes=[index_of[fact_id] for fact_id in pair["factIds"]]) for pair in result.items]
+    cited = {index for pair in pairs for index in pair.item_indexes}
+    return QaWorkspace(
+        task=Task.model_validate(task),
+        unit=access.unit_of(tx, task),
+        facts=facts,
+        items=pairs,
+        revision=result.revision,
+        is_final=result.is_final,
+        generator=result.generator,
+        uncovered_item_indexes=[index for index in range(len(facts)) if index not in cited],
+    )
+
+
+def _stored(pairs: Sequence[Pair], facts: Sequence[Fact]) -> list[Row]:
+    last = len(facts) - 1
+    unknown = Text(
+        f"Cites a fact that is not there; they are numbered 0 to {last}", f"引用的事实不存在，序号应为 0 到 {last}"
+    )
+    if errors := [
+        FieldError(f"items.{index}.itemIndexes", unknown)
+        for index, pair in enumerate(pairs)
+        if max(pair.item_indexes) > last
+    ]:
+        raise Invalid(errors)
+    return [
+        {
+            "question": pair.question,
+            "answer": pair.answer,
+            "factIds": [facts[index].fact_id for index in dict.fromkeys(pair.item_indexes)],
+        }
+        for pair in pairs
+    ]

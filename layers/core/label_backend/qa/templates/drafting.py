@@ -1,0 +1,83 @@
+"""One question for each subject and predicate, whose answer gives all their objects."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from label_backend.facts.models import Fact, Triple
+from label_backend.qa.templates import chinese, english
+from label_backend.qa.templates.phrasing import Kind, Phrasing, fold, kind_of
+
+_HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003134f]")
+_LATIN_WORD = re.compile("[A-Za-z]+")
+
+
+class Language(Protocol):
+    def phrase(self, fact: Triple, kind: Kind) -> Phrasing: ...
+    def name(self, written: str, kind: Kind, evidence: str) -> str: ...
+    def join(self, names: list[str]) -> str: ...
+    def finish(self, sentence: str) -> str: ...
+    def according_to(self, title: str, part: int | None, question: str) -> str: ...
+
+
+@dataclass(frozen=True)
+class Draft:
+    language: Language
+    question: str
+    answer: str
+    fact_ids: list[int]
+    asks: tuple[str, str]
+    """What the question is about, however many objects it has."""
+    answers: tuple[str, ...]
+    """Its objects, whatever their order or spelling."""
+
+
+def draft_pairs(facts: Sequence[Fact]) -> list[Draft]:
+    # "Founded in 1990" and "founded in Berlin" answer different questions.
+    by_predicate: dict[tuple[str, str, bool], list[Fact]] = {}
+    for fact in facts:
+        is_time = kind_of(fact.object, fact.object_type) is Kind.TIME
+        by_predicate.setdefault((fold(fact.subject), fold(fact.predicate), is_time), []).append(fact)
+    # "Born in" and "place of birth" answer the same one.
+    by_question: dict[tuple[str, str], tuple[Phrasing, list[Fact]]] = {}
+    for (subject, _, _), group in by_predicate.items():
+        phrasing = _phrase(group)
+        by_question.setdefault((subject, phrasing.question), (phrasing, []))[1].extend(group)
+    return [_draft(asks, phrasing, group) for asks, (phrasing, group) in by_question.items()]
+
+
+def _language_of(fact: Triple) -> Language:
+    """The predicate sets the grammar. One like "CEO" in a Chinese sentence is Chinese."""
+    evidence = fact.source_snippet or ""
+    in_chinese_text = len(_HAN.findall(evidence)) > len(_LATIN_WORD.findall(evidence))
+    is_borrowed = in_chinese_text and _HAN.search(fact.subject + fact.object) and fact.predicate.isalnum()
+    return chinese if _HAN.search(fact.predicate) or is_borrowed else english
+
+
+def _phrase(group: list[Fact]) -> Phrasing:
+    fact = next((fact for fact in group if fact.object_type), group[0])
+    return _language_of(group[0]).phrase(fact, kind_of(fact.object, fact.object_type))
+
+
+def _draft(asks: tuple[str, str], phrasing: Phrasing, group: list[Fact]) -> Draft:
+    first, language = group[0], _language_of(group[0])
+
+    def name(written: str, stated_type: str | None, fact: Fact) -> str:
+        return language.name(" ".join(written.split()), kind_of(written, stated_type), fact.source_snippet or "")
+
+    objects: dict[str, str] = {}
+    for fact in group:
+        objects.setdefault(fold(fact.object), name(fact.object, fact.object_type, fact))
+    question, answer = phrasing.question, phrasing.answer
+    if len(objects) > 1:
+        question, answer = phrasing.question_for_several or question, phrasing.answer_for_several or answer
+    words = {"s": name(first.subject, first.subject_type, first), "o": language.join(list(objects.values()))}
+    return Draft(
+        language,
+        question.format_map(words),
+        language.finish(answer.format_map(words)),
+        sorted(fact.fact_id for fact in group),
+        asks,
+        tuple(sorted(objects)),
+    )

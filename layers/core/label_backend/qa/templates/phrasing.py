@@ -1,0 +1,74 @@
+"""What both languages share: the kind of thing that is asked for, and the shape of a question and its answer."""
+
+import re
+import tomllib
+import unicodedata
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+
+class Kind(StrEnum):
+    PERSON = auto()
+    PLACE = auto()
+    ORGANIZATION = auto()
+    TIME = auto()
+    AMOUNT = auto()
+    WORK = auto()
+    THING = auto()
+
+
+@dataclass(frozen=True)
+class Phrasing:
+    """Format strings, in which {s} is the subject and {o} the objects."""
+
+    question: str
+    answer: str
+    question_for_several: str | None = None
+    answer_for_several: str | None = None
+
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
+_DATE = re.compile(
+    rf"(?:(?:{_DAY} )?{_MONTH}(?: {_DAY})? ?,? )?(?:1\d|20)\d\d|\d{{4}}[-/.]\d\d?(?:[-/.]\d\d?)?"
+    r"|\d{3,4} ?年(?: ?\d\d? ?月(?: ?\d\d? ?[日号])?)?"
+)
+
+
+@cache
+def phrasebook(language: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(f"{language}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _phrases(language: str) -> dict[str, Phrasing]:
+    entries = phrasebook(language)["phrases"]
+    return {name.strip(): Phrasing(*forms) for names, forms in entries.items() for name in names.split("|")}
+
+
+def look_up(language: str, predicate: str) -> Phrasing | None:
+    return _phrases(language).get(predicate)
+
+
+def kind_of(name: str, stated_type: str | None) -> Kind:
+    """By the type that the annotator gave, in either language, else by the look of a date."""
+    stated = fold(stated_type or "")
+    for kind in Kind:
+        if stated in phrasebook("en")["types"].get(kind, ()):
+            return kind
+        if stated.endswith(tuple(phrasebook("zh")["types"].get(kind, ()))):
+            return kind
+    return Kind.TIME if _DATE.fullmatch(fold(name)) else Kind.THING
+
+
+def fold(name: str) -> str:
+    """One spelling for names that differ only in case, width or spacing."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def literal(words: str) -> str:
+    """A user's words as part of a format string."""
+    return words.replace("{", "{{").replace("}", "}}")

@@ -1,0 +1,50 @@
+"""Gives an approved extraction its one QA task, with drafted pairs."""
+
+from label_backend.facts import store as facts
+from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.leases import Lease, Worker
+from label_backend.plumbing.messages import Text
+from label_backend.qa import store
+from label_backend.qa.templates.drafting import Draft, draft_pairs
+from label_backend.sources import service as sources
+from label_backend.tasks import access, progress, results, states
+from label_backend.tasks import store as tasks
+from label_backend.tasks.models import Generator, Phase
+
+
+def _generate(lease: Lease) -> None:
+    with lease.step() as tx:
+        task = access.find(tx, lease.target_id, Phase.EXTRACTION)
+        unit_index = access.unit_of(tx, task)["unit_index"]
+        approved = facts.of_unit(tx, task["unit_id"])
+    drafts = draft_pairs(approved)
+    with lease.last_step() as tx:
+        store.lock_questions(tx, task["project_id"])
+        source = sources.find(tx, task["source_id"], lock=True)
+        task = access.find(tx, task["id"], lock=True)
+        tasks.update(tx, task, qa_status=states.FINISH_QA.apply(task["qa_status"]))
+        part = unit_index + 1 if source["unit_count"] > 1 else None
+        pairs = [
+            {"question": _unambiguous(tx, task, draft, part), "answer": draft.answer, "factIds": draft.fact_ids}
+            for draft in drafts
+        ]
+        results.write(tx, tasks.insert_qa_task(tx, task["id"]), pairs, 0, generator=Generator.TEMPLATE)
+        progress.refresh(tx, source)
+
+
+def _unambiguous(tx: Tx, task: Row, draft: Draft, part: int | None) -> str:
+    """A pair cites only its own unit's facts. If another unit answers the question differently, it names its source."""
+    if store.reserve(tx, task, draft.asks, draft.answers):
+        return draft.question
+    title = task["source_title"]
+    if not store.reserve(tx, task, (*draft.asks, title, part), draft.answers):
+        title = f"{title} #{task['source_id']}"
+    return draft.language.according_to(title, part, draft.question)
+
+
+def _show_failure(tx: Tx, lease: Lease, cause: Text) -> None:
+    task = access.find(tx, lease.target_id, lock=True)
+    tasks.update(tx, task, qa_status=states.FAIL_QA.apply(task["qa_status"]), qa_error=cause)
+
+
+GENERATE_QA = Worker(_generate, _show_failure)

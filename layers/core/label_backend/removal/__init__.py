@@ -1,0 +1,1 @@
+"""Deleting a source, with everything that was made from it."""

@@ -1,0 +1,49 @@
+"""The source is marked deleted at once, which hides it and stops all work on it. A job then erases its content."""
+
+from dataclasses import asdict
+
+from label_backend.exports import store as batches
+from label_backend.facts import store as facts
+from label_backend.plumbing import jobs
+from label_backend.plumbing.database import ROWS_AT_ONCE, Tx
+from label_backend.plumbing.errors import Code, Refusal
+from label_backend.plumbing.identity import Caller
+from label_backend.plumbing.storage import SOURCE_BUCKET
+from label_backend.qa import store as questions
+from label_backend.removal.models import Removal
+from label_backend.samples import store as samples
+from label_backend.sources import keys
+from label_backend.sources import service as sources
+from label_backend.sources import store as source_store
+from label_backend.tasks import store as tasks
+
+
+def delete(tx: Tx, caller: Caller, source_id: int, force: bool) -> Removal:
+    batches.lock_samples(tx)
+    source = sources.find(tx, source_id)
+    source_store.lock_content(tx, source["project_id"], source["sha256"])
+    source = sources.find(tx, source_id, lock=True)
+    source_store.mark_deleted(tx, source_id)
+    # Cancelling waits for the saves under way, so only after it is it known whether there is work to lose.
+    pending = withdraw_some(tx, caller, source_id)
+    if not force and tasks.has_saved_work(tx, source_id):
+        raise Refusal(
+            Code.SOURCE_IN_USE,
+            "Work has been saved on this source. "
+            "Add ?force=true to cancel its tasks and withdraw its facts and samples.",
+            "该资料已有保存的标注。如确要删除，请加上 ?force=true，其任务将被取消，事实和样本将被撤回。",
+        )
+    jobs.enqueue(tx, jobs.JobKind.REMOVE_SOURCE, source_id, asdict(caller))
+    tx.after_commit.append(lambda: SOURCE_BUCKET.delete(*keys.every_key(source)))  # At once; the job makes sure.
+    return Removal(id=source_id, affected_batches=batches.holding_source(tx, source_id), pending=pending)
+
+
+def withdraw_some(tx: Tx, caller: Caller, source_id: int) -> bool:
+    """Up to ROWS_AT_ONCE of each kind, under the samples' lock. True if there may be more."""
+    counts = (
+        tasks.cancel_for_source(tx, caller, source_id),
+        facts.withdraw_for_source(tx, source_id),
+        samples.withdraw_for_source(tx, source_id),
+        questions.forget_for_source(tx, source_id),
+    )
+    return ROWS_AT_ONCE in counts

@@ -1,0 +1,1 @@
+"""Training samples: one for each submitted pair."""

@@ -1,0 +1,96 @@
+from collections.abc import Sequence
+
+from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx, json_rows
+from label_backend.plumbing.paging import Filter, Listing
+from label_backend.plumbing.states import Transition
+from label_backend.samples import glm, states
+from label_backend.samples.models import Exported, Sample, SampleFilter, SampleQuery, SampleStatus
+
+SAMPLES = Listing(
+    Sample,
+    "training_dataset",
+    "d",
+    "d.*, ARRAY(SELECT fact_id FROM sample_fact WHERE sample_id = d.id ORDER BY fact_id) AS fact_ids",
+)
+
+
+def approved(wanted: SampleFilter | SampleQuery) -> Filter:
+    # A large source's samples are withdrawn by a job, some time after its deletion.
+    rows = Filter(
+        [
+            "d.status = 'APPROVED'",
+            "NOT EXISTS (SELECT FROM source_data s WHERE s.id = d.source_id AND s.deleted_at IS NOT NULL)",
+        ]
+    )
+    if wanted.exported is not Exported.ALL:
+        rows.where(f"d.export_batch_id IS {'NOT NULL' if wanted.exported is Exported.TRUE else 'NULL'}")
+    return rows.matching("d", sample_type=wanted.sample_type, source_id=wanted.source_id, project_id=wanted.project_id)
+
+
+def submit(tx: Tx, task: Row, pairs: Sequence[Row]) -> None:
+    """One sample for each pair. After a rejection, the samples in the same places go back to review."""
+    tx.run(
+        """WITH rejected AS (
+                    SELECT id, pair_index FROM training_dataset WHERE task_id = %(id)s AND status = 'REJECTED'),
+                uncited AS (DELETE FROM sample_fact WHERE sample_id IN (SELECT id FROM rejected))
+           DELETE FROM training_dataset WHERE id IN (SELECT id FROM rejected WHERE pair_index >= %(count)s)""",
+        id=task["id"],
+        count=len(pairs),
+    )
+    rows = [
+        pair | {"pair_index": index, "glm": glm.conversation(pair["question"], pair["answer"])}
+        for index, pair in enumerate(pairs)
+    ]
+    tx.run(
+        """WITH pair AS (
+               SELECT * FROM jsonb_to_recordset(%(pairs)s)
+               AS p (pair_index integer, question text, answer text, glm jsonb, "factIds" bigint[])),
+           sample AS (
+               INSERT INTO training_dataset AS d (project_id, source_id, task_id, extraction_result_id, sample_type,
+                                                  pair_index, question, answer, glm_format_json)
+               SELECT t.project_id, t.source_id, %(task_id)s, r.id, 'TEXT', pair_index, question, answer, glm
+               FROM pair, annotation_task t JOIN annotation_result r ON r.task_id = t.id
+               WHERE t.unit_id = %(unit_id)s AND t.phase = 'EXTRACTION' ORDER BY pair_index
+               ON CONFLICT (company_id, task_id, pair_index) WHERE status IN ('PENDING_REVIEW', 'REJECTED')
+               DO UPDATE SET status = %(target)s, reject_reason = NULL, reviewed_by = NULL,
+                   question = excluded.question, answer = excluded.answer, glm_format_json = excluded.glm_format_json
+               WHERE d.status = ANY(%(origins)s)
+               RETURNING id, pair_index)
+           INSERT INTO sample_fact (sample_id, fact_id)
+           SELECT id, unnest("factIds") FROM sample JOIN pair USING (pair_index)""",
+        pairs=json_rows(rows),
+        task_id=task["id"],
+        unit_id=task["unit_id"],
+        **states.RESUBMIT.params,
+    )
+
+
+def review(
+    tx: Tx,
+    task_id: int,
+    transition: Transition[SampleStatus],
+    reviewer_id: int,
+    *,
+    approval_id: int | None = None,
+    reason: str | None = None,
+) -> None:
+    tx.run(
+        """UPDATE training_dataset SET status = %(target)s, reviewed_by = %(reviewer_id)s,
+               approval_id = %(approval_id)s, reject_reason = %(reason)s
+           WHERE task_id = %(task_id)s AND status = ANY(%(origins)s)""",
+        task_id=task_id,
+        reviewer_id=reviewer_id,
+        approval_id=approval_id,
+        reason=reason,
+        **transition.params,
+    )
+
+
+def withdraw_for_source(tx: Tx, source_id: int) -> int:
+    return tx.run(
+        f"""UPDATE training_dataset SET status = %(target)s WHERE id = ANY(ARRAY(
+                SELECT id FROM training_dataset WHERE source_id = %(id)s AND status = ANY(%(origins)s)
+                LIMIT {ROWS_AT_ONCE}))""",
+        id=source_id,
+        **states.WITHDRAW.params,
+    )

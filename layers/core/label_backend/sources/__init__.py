@@ -1,0 +1,1 @@
+"""Uploaded files and the units that they are cut into."""

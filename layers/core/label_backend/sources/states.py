@@ -1,0 +1,22 @@
+from label_backend.plumbing.messages import Text
+from label_backend.plumbing.states import Transition
+from label_backend.sources.models import IngestStatus, SourceStatus
+
+# A retried ingestion begins again from PROCESSING.
+_INGESTING = {IngestStatus.UPLOADING, IngestStatus.PROCESSING}
+BEGIN_INGESTION = Transition(Text("ingest the source", "解析资料"), _INGESTING, IngestStatus.PROCESSING)
+COMPLETE_INGESTION = Transition(Text("finish ingestion", "完成解析"), {IngestStatus.PROCESSING}, IngestStatus.COMPLETED)
+FAIL_INGESTION = Transition(Text("fail ingestion", "终止解析"), _INGESTING, IngestStatus.FAILED)
+
+USABLE = {IngestStatus.COMPLETED, IngestStatus.PARTIAL_FAILED}
+
+_MOVE = Text("move the source to its tasks' stage", "更新资料所处的阶段")
+TO_STAGE = {
+    target: Transition(_MOVE, origins, target)
+    for target, origins in {
+        SourceStatus.EXTRACTING: {SourceStatus.PENDING, SourceStatus.QA_REVIEW, SourceStatus.APPROVED},
+        SourceStatus.QA_REVIEW: {SourceStatus.EXTRACTING},
+        # Straight from EXTRACTING when the last extraction had nothing to label.
+        SourceStatus.APPROVED: {SourceStatus.EXTRACTING, SourceStatus.QA_REVIEW},
+    }.items()
+}

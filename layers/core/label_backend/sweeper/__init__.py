@@ -1,0 +1,1 @@
+"""Scheduled upkeep: lost messages, stale claims and audit partitions."""

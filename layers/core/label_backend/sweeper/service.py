@@ -1,0 +1,35 @@
+from collections.abc import Callable
+
+from label_backend.plumbing import jobs
+from label_backend.plumbing.database import Tx, transaction
+from label_backend.plumbing.logs import logger
+from label_backend.tasks import claims
+
+type Chore = Callable[[Tx], object]
+
+
+def sweep() -> None:
+    """Each chore has its own transaction, so one that fails holds up no other. The run then fails, to be seen."""
+    with transaction(None) as tx:
+        company_ids = tx.column("SELECT companies_to_sweep()")
+    chores: list[tuple[int | None, Chore]] = [
+        (company_id, chore) for chore in (jobs.resend_overdue, claims.expire_idle) for company_id in company_ids
+    ]
+    failures = 0
+    for company_id, chore in [*chores, (None, _prepare_audit_partitions), (None, _forget_old_login_failures)]:
+        try:
+            with transaction(company_id) as tx:
+                chore(tx)
+        except Exception:
+            logger.exception("A chore failed", chore=chore.__name__, company_id=company_id)
+            failures += 1
+    if failures:
+        raise RuntimeError(f"{failures} of the sweeper's chores failed")
+
+
+def _prepare_audit_partitions(tx: Tx) -> None:
+    tx.run("SELECT prepare_audit_partitions()")
+
+
+def _forget_old_login_failures(tx: Tx) -> None:
+    tx.run("SELECT forget_old_login_failures()")

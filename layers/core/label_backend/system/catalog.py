@@ -1,0 +1,30 @@
+"""Every feature's routes. A test holds this list, the functions and template.yaml together."""
+
+from label_backend.accounts.routes import auth_routes, user_routes
+from label_backend.assignment.routes import routes as assignment
+from label_backend.audit.routes import routes as audit
+from label_backend.config.routes import routes as config
+from label_backend.exports.routes import routes as exports
+from label_backend.extraction.routes import routes as extraction
+from label_backend.projects.routes import routes as projects
+from label_backend.qa.routes import routes as qa
+from label_backend.removal.routes import routes as removal
+from label_backend.samples.routes import routes as samples
+from label_backend.sources.routes import routes as sources
+from label_backend.tasks.routes import routes as tasks
+
+FEATURE_ROUTES = [
+    *auth_routes,
+    *user_routes,
+    *projects,
+    *sources,
+    *removal,
+    *tasks,
+    *assignment,
+    *extraction,
+    *qa,
+    *samples,
+    *exports,
+    *config,
+    *audit,
+]

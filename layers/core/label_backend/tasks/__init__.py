@@ -1,0 +1,1 @@
+"""Who works on what, and how work moves through review."""

@@ -1,0 +1,64 @@
+"""Who may read a task, and who may write to it."""
+
+from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.errors import Code, NotFound, Refusal
+from label_backend.plumbing.identity import Caller, Role
+from label_backend.plumbing.messages import Text
+from label_backend.sources import store as sources
+from label_backend.tasks import store
+from label_backend.tasks.models import Phase, TaskStatus
+
+_NOUNS = {
+    None: Text("task", "任务"),
+    Phase.EXTRACTION: Text("extraction task", "抽取任务"),
+    Phase.QA_GENERATION: Text("QA task", "问答任务"),
+}
+
+
+def find(tx: Tx, task_id: int, phase: Phase | None = None, *, lock: bool = False) -> Row:
+    """Asking for a phase is asking for the task's content, which goes when its source is deleted."""
+    task = store.find(tx, task_id, lock=lock)
+    if task is None or phase not in (None, task["phase"]):
+        raise NotFound(_NOUNS[phase], task_id)
+    if phase and task["source_deleted_at"]:
+        raise _source_deleted(task_id)
+    return task
+
+
+def readable(tx: Tx, caller: Caller, task_id: int, phase: Phase | None = None) -> Row:
+    task = find(tx, task_id, phase)
+    is_open = task["status"] == TaskStatus.UNCLAIMED or task["claimed_by"] == caller.user_id
+    if not (is_open or caller.role.covers(Role.REVIEWER)):
+        raise Refusal(
+            Code.FORBIDDEN,
+            f"Task {task_id} is not yours. An ANNOTATOR reads only free tasks and their own.",
+            f"任务 {task_id} 不属于您。标注员只能查看待领取的任务和自己的任务。",
+        )
+    return task
+
+
+def held(tx: Tx, caller: Caller, task_id: int, phase: Phase | None = None) -> Row:
+    """The task, locked, if the caller holds it."""
+    task = find(tx, task_id, phase, lock=True)
+    if task["claimed_by"] != caller.user_id:
+        raise Refusal(
+            Code.FORBIDDEN,
+            f"You do not hold task {task_id}. Claim it first; a claim can expire or be reassigned.",
+            f"您当前未持有任务 {task_id}。请先领取；已领取的任务可能因超时或转交而失去。",
+        )
+    return task
+
+
+def unit_of(tx: Tx, task: Row) -> Row:
+    unit = sources.unit(tx, task["unit_id"])
+    if unit["text"] is None:  # Deleted since the task was read.
+        raise _source_deleted(task["id"])
+    return unit
+
+
+def _source_deleted(task_id: int) -> Refusal:
+    return Refusal(
+        Code.NOT_FOUND,
+        f"The source of task {task_id} has been deleted. Take another task.",
+        f"任务 {task_id} 的资料已被删除，请领取其他任务。",
+    )

@@ -1,0 +1,66 @@
+"""Saving and submitting, alike in both phases. Each phase checks its own items first."""
+
+from collections.abc import Sequence
+
+from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.errors import Code, Invalid, Refusal
+from label_backend.plumbing.identity import Caller
+from label_backend.tasks import access, results, states, store
+from label_backend.tasks.models import Phase, Revised, Submitted
+from label_backend.tasks.results import Result
+from label_backend.tasks.store import NOW
+
+
+def open_draft(tx: Tx, caller: Caller, task_id: int, phase: Phase, request: Revised) -> tuple[Row, Result]:
+    """The caller's task, locked, and its result so far."""
+    task = access.held(tx, caller, task_id, phase)
+    (states.SUBMIT if isinstance(request, Submitted) else states.SAVE).apply(task["status"])
+    result = results.read(tx, task_id)
+    check_revision(result, request)
+    return task, result
+
+
+def check_revision(result: Result, request: Revised) -> None:
+    if request.revision not in (None, result.revision):
+        raise Refusal(
+            Code.REVISION_CONFLICT,
+            f"The items are at revision {result.revision}, not {request.revision}. Reload them, then try again.",
+            f"内容已是第 {result.revision} 版，而不是第 {request.revision} 版。请重新载入后再操作。",
+            {"revision": result.revision},
+        )
+
+
+def save(tx: Tx, caller: Caller, task: Row, result: Result, items: Sequence[Row]) -> tuple[Row, Result]:
+    task = store.update(tx, task, active_at=NOW, contributor_ids=_with_caller(task, caller))
+    return task, results.write(tx, task["id"], items, result.revision + 1)
+
+
+def submit(
+    tx: Tx, caller: Caller, task: Row, result: Result, items: Sequence[Row], request: Submitted
+) -> tuple[Row, Result]:
+    if not items and not request.nothing_to_label:
+        raise Invalid.field(
+            "items",
+            "Add an item, or submit with nothingToLabel: true",
+            "请至少添加一项，或设置 nothingToLabel: true 后提交",
+        )
+    if items and request.nothing_to_label:
+        raise Invalid.field(
+            "nothingToLabel",
+            "There are items; send items: [] to discard them",
+            "已有标注内容；如要丢弃，请同时发送 items: []",
+        )
+    task = store.move(
+        tx,
+        task,
+        states.SUBMIT,
+        caller,
+        submitted_at=NOW,
+        reject_reason=None,
+        contributor_ids=_with_caller(task, caller),
+    )
+    return task, results.write(tx, task["id"], items, result.revision + 1, submitted_by=caller.user_id)
+
+
+def _with_caller(task: Row, caller: Caller) -> list[int]:
+    return sorted({*task["contributor_ids"], caller.user_id})

@@ -1,0 +1,39 @@
+"""Reading tasks: one with its history, or a list for each kind of reader."""
+
+from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.identity import Caller, Role
+from label_backend.plumbing.paging import Filter, Page, PageQuery
+from label_backend.tasks import access, review, store
+from label_backend.tasks.models import MineQuery, Phase, QueueQuery, Task, TaskDetail, TaskQuery, TaskToReview
+
+
+def get(tx: Tx, caller: Caller, task_id: int) -> TaskDetail:
+    task = access.readable(tx, caller, task_id)
+    return TaskDetail.model_validate(task | {"history": store.history(tx, task_id)})
+
+
+def everything(tx: Tx, query: TaskQuery) -> Page[Task]:
+    return store.TASKS.page(tx, _filter(query), query)
+
+
+def pool(tx: Tx, caller: Caller, query: QueueQuery) -> Page[Task]:
+    rows = _filter(query).where("t.status = 'UNCLAIMED'")
+    if query.phase is None and caller.role is Role.ANNOTATOR:
+        rows.matching("t", phase=Phase.EXTRACTION)
+    return store.TASKS.page(tx, rows, query)
+
+
+def mine(tx: Tx, caller: Caller, query: MineQuery) -> Page[Task]:
+    return store.TASKS.page(tx, _filter(query).matching("t", claimed_by=caller.user_id), query)
+
+
+def inbox(tx: Tx, caller: Caller, query: QueueQuery) -> Page[TaskToReview]:
+    def with_permission(task: Row) -> Row:
+        return task | {"can_review": review.mode_for(tx, caller, task) is not None}
+
+    return store.INBOX.page(tx, _filter(query).where("t.status = 'SUBMITTED'"), query, with_permission)
+
+
+def _filter(query: QueueQuery) -> Filter:
+    """Each field that is not about paging is named after the column that it filters."""
+    return Filter().matching("t", **{name: value for name, value in query if name not in PageQuery.model_fields})

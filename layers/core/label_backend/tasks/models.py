@@ -1,0 +1,141 @@
+from enum import auto
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from label_backend.plumbing.choices import Choice
+from label_backend.plumbing.identity import Role
+from label_backend.plumbing.models import OMIT_IF_FALSE, ClosedModel, Id, Index, Model, Reason, TextId, Time
+from label_backend.plumbing.paging import PageQuery
+from label_backend.sources.models import DataType, TaskType
+
+MAX_ITEMS = 1000
+
+
+class Phase(Choice):
+    EXTRACTION = auto()
+    QA_GENERATION = auto()
+
+
+class TaskStatus(Choice):
+    UNCLAIMED = auto()
+    IN_PROGRESS = auto()
+    SUBMITTED = auto()
+    APPROVED = auto()
+    REJECTED = auto()
+    CANCELLED = auto()
+
+
+class QaStatus(Choice):
+    NONE = auto()
+    PENDING = auto()
+    DONE = auto()
+    FAILED = auto()
+
+
+class Generator(Choice):
+    MODEL = auto()
+    TEMPLATE = auto()
+
+
+class FrameInfo(Model):
+    frame_index: int
+    time_sec: float
+    frame_path: str
+
+
+class Task(Model):
+    id: int
+    project_id: int
+    source_id: int
+    source_title: str
+    data_type: DataType
+    phase: Phase
+    task_type: TaskType
+    ai_model: str | None
+    status: TaskStatus
+    claimed_by: int | None
+    claimed_at: Time | None
+    submitted_at: Time | None
+    completed_at: Time | None
+    reject_reason: str | None
+    video_unit_type: str | None = None
+    video_unit_info: FrameInfo | None = None
+
+
+class Step(Model):
+    from_status: TaskStatus | None
+    to_status: TaskStatus
+    holder_id: int | None
+    """Who held the task after this step."""
+    operator_id: int | None
+    operator_name: str | None
+    operator_role: Role | None
+    note: str | None
+    created_at: Time
+
+
+class TaskDetail(Task):
+    history: list[Step]
+
+
+class TaskToReview(Task):
+    can_review: bool
+
+
+class NewTasks(Model):
+    source_id: Id
+    task_type: TaskType | None = None
+    ai_model: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)] | None = None
+
+
+class CreatedTasks(Model):
+    created: int
+    task_ids: list[int]
+    """The first 1,000."""
+    pending: Annotated[bool, OMIT_IF_FALSE] = False
+    """A job is making the rest."""
+
+
+class Reassignment(Model):
+    user_id: Id
+    reason: Reason
+
+
+class Revised(Model):
+    revision: Index | None = None
+    """The revision that this builds on. If another has been saved since, the request is refused."""
+
+
+class Submitted(Revised):
+    nothing_to_label: bool = Field(default=False, strict=True)
+
+
+class Approval(Revised, ClosedModel):
+    pass
+
+
+class Rejection(Model):
+    reason: Reason
+
+
+class QueueQuery(PageQuery):
+    project_id: TextId | None = None
+    source_id: TextId | None = None
+    data_type: DataType | None = None
+    phase: Phase | None = None
+
+
+class MineQuery(QueueQuery):
+    status: TaskStatus | None = None
+
+
+class TaskQuery(MineQuery):
+    claimed_by: TextId | None = None
+
+
+class NextTask(Model):
+    project_id: Id | None = None
+    source_id: Id | None = None
+    data_type: DataType | None = None
+    phase: Phase = Phase.EXTRACTION

@@ -1,0 +1,61 @@
+"""A task's stored items, and the record of their approval."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from label_backend.config.models import ReviewMode
+from label_backend.plumbing.database import Row, Tx
+from label_backend.tasks.models import Generator
+
+_COLUMNS = "id, result_json->'items' AS items, revision, is_final, submitted_by, generator"
+
+
+@dataclass(frozen=True)
+class Result:
+    id: int | None = None
+    items: list[Row] = field(default_factory=list)
+    revision: int = 0
+    is_final: bool = False
+    submitted_by: int | None = None
+    generator: Generator | None = None
+
+
+def read(tx: Tx, task_id: int) -> Result:
+    return Result(**tx.first(f"SELECT {_COLUMNS} FROM annotation_result WHERE task_id = %(id)s", id=task_id) or {})
+
+
+def write(
+    tx: Tx,
+    task_id: int,
+    items: Sequence[Row],
+    revision: int,
+    *,
+    submitted_by: int | None = None,
+    generator: Generator | None = None,
+) -> Result:
+    row = tx.one(
+        f"""INSERT INTO annotation_result (task_id, result_json, revision, submitted_by, generator)
+            VALUES (%(task_id)s, %(json)s, %(revision)s, %(submitted_by)s, %(generator)s)
+            ON CONFLICT (company_id, task_id) DO UPDATE SET
+                result_json = excluded.result_json, revision = excluded.revision, submitted_by = excluded.submitted_by
+            RETURNING {_COLUMNS}""",
+        task_id=task_id,
+        json={"items": items},
+        revision=revision,
+        submitted_by=submitted_by,
+        generator=generator,
+    )
+    return Result(**row)
+
+
+def finalize(tx: Tx, task_id: int, reviewer_id: int, mode: ReviewMode) -> int:
+    """Returns the approval's id."""
+    approval_id: int = tx.value(
+        """WITH final AS (UPDATE annotation_result SET is_final = true WHERE task_id = %(task_id)s RETURNING *)
+           INSERT INTO task_approval (task_id, revision, submitted_by, reviewed_by, review_mode)
+           SELECT task_id, revision, submitted_by, %(reviewer_id)s, %(mode)s FROM final RETURNING id""",
+        task_id=task_id,
+        reviewer_id=reviewer_id,
+        mode=mode,
+    )
+    return approval_id

@@ -1,0 +1,26 @@
+"""
+UNCLAIMED ⇄ IN_PROGRESS → SUBMITTED → APPROVED
+                 ▲            └─────→ REJECTED ─┐
+                 └──────────── reclaim ─────────┘
+"""
+
+from label_backend.plumbing.messages import Text
+from label_backend.plumbing.states import Transition
+from label_backend.tasks.models import QaStatus
+from label_backend.tasks.models import TaskStatus as Status
+
+CLAIM = Transition(Text("claim the task", "领取任务"), {Status.UNCLAIMED}, Status.IN_PROGRESS)
+UNCLAIM = Transition(Text("return the task to the pool", "退回任务"), {Status.IN_PROGRESS}, Status.UNCLAIMED)
+SAVE = Transition(Text("edit the task", "编辑任务"), {Status.IN_PROGRESS}, Status.IN_PROGRESS)
+SUBMIT = Transition(Text("submit the task", "提交任务"), {Status.IN_PROGRESS}, Status.SUBMITTED)
+APPROVE = Transition(Text("approve the task", "通过任务"), {Status.SUBMITTED}, Status.APPROVED)
+REJECT = Transition(Text("reject the task", "驳回任务"), {Status.SUBMITTED}, Status.REJECTED)
+RECLAIM = Transition(Text("reclaim the task", "重领任务"), {Status.REJECTED}, Status.IN_PROGRESS)
+REASSIGN = Transition(Text("reassign the task", "转交任务"), {Status.IN_PROGRESS, Status.REJECTED}, Status.IN_PROGRESS)
+CANCEL_WITH_SOURCE = Transition(Text("cancel the task", "取消任务"), set(Status) - {Status.CANCELLED}, Status.CANCELLED)
+
+# An approved extraction's QA generation.
+QUEUE_QA = Transition(Text("queue QA generation", "安排问答生成"), {QaStatus.NONE}, QaStatus.PENDING)
+RETRY_QA = Transition(Text("run QA generation again", "重新生成问答"), {QaStatus.FAILED}, QaStatus.PENDING)
+FINISH_QA = Transition(Text("finish QA generation", "完成问答生成"), {QaStatus.PENDING}, QaStatus.DONE)
+FAIL_QA = Transition(Text("fail QA generation", "终止问答生成"), {QaStatus.PENDING}, QaStatus.FAILED)

@@ -1,0 +1,184 @@
+"""Each statement that creates a task, or changes its status or holder, writes the history row as well."""
+
+from enum import Enum
+
+from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx
+from label_backend.plumbing.identity import Caller
+from label_backend.plumbing.paging import Filter, Listing
+from label_backend.plumbing.states import Transition
+from label_backend.sources.models import TaskType
+from label_backend.tasks import states
+from label_backend.tasks.models import NextTask, Phase, Task, TaskStatus, TaskToReview
+
+
+class Now(Enum):
+    """As a column's value: the database's clock."""
+
+    NOW = "clock_timestamp()"
+
+
+NOW = Now.NOW
+
+_COLUMNS = "t.*, s.title AS source_title, s.deleted_at AS source_deleted_at"
+_SOURCE = "JOIN source_data s ON s.id = t.source_id"
+TASKS = Listing(Task, "annotation_task", "t", _COLUMNS, _SOURCE)
+INBOX = Listing(TaskToReview, "annotation_task", "t", _COLUMNS, _SOURCE, sort_first="submitted_at")
+
+
+def _history(changed: str, from_status: str) -> str:
+    return f"""INSERT INTO annotation_task_history
+                   (task_id, from_status, to_status, holder_id, operator_id, operator_name, operator_role, note)
+               SELECT id, {from_status}, status, claimed_by,
+                   %(operator_id)s, %(operator_name)s, %(operator_role)s, %(note)s
+               FROM {changed} RETURNING task_id"""
+
+
+def _operator(caller: Caller | None, note: str | None = None) -> Row:
+    return {
+        "operator_id": caller and caller.user_id,
+        "operator_name": caller and caller.username,
+        "operator_role": caller and caller.role,
+        "note": note,
+    }
+
+
+def _set(columns: Row) -> tuple[str, Row]:
+    assignments = (f"{name} = {NOW.value if value is NOW else f'%({name})s'}" for name, value in columns.items())
+    return ", ".join(assignments), {name: value for name, value in columns.items() if value is not NOW}
+
+
+def find(tx: Tx, task_id: int, *, lock: bool = False) -> Row | None:
+    return tx.first(TASKS.select("t.id = %(id)s") + (" FOR NO KEY UPDATE OF t" if lock else ""), id=task_id)
+
+
+def find_for_unit(tx: Tx, unit_id: int, phase: Phase) -> Row | None:
+    return tx.first(TASKS.select("t.unit_id = %(unit_id)s AND t.phase = %(phase)s"), unit_id=unit_id, phase=phase)
+
+
+def lock_next_free(tx: Tx, wanted: NextTask) -> Row | None:
+    rows = Filter(["t.status = 'UNCLAIMED'", "s.deleted_at IS NULL"]).matching("t", **dict(wanted))
+    return tx.first(
+        f"{TASKS.select(rows.sql)} ORDER BY t.priority DESC, t.id LIMIT 1 FOR NO KEY UPDATE OF t SKIP LOCKED",
+        **rows.params,
+    )
+
+
+def move(
+    tx: Tx,
+    task: Row,
+    transition: Transition[TaskStatus],
+    caller: Caller | None,
+    note: str | None = None,
+    **columns: object,
+) -> Row:
+    """Take a locked task through a transition, and return it as it then is."""
+    assignments, values = _set({"status": transition.apply(task["status"]), **columns})
+    return task | tx.one(
+        f"""WITH moved AS (UPDATE annotation_task SET {assignments} WHERE id = %(id)s RETURNING *),
+                 noted AS ({_history("moved", "%(from_status)s")})
+            SELECT * FROM moved""",
+        id=task["id"],
+        from_status=task["status"],
+        **values,
+        **_operator(caller, note),
+    )
+
+
+def update(tx: Tx, task: Row, **columns: object) -> Row:
+    """For changes of neither status nor holder."""
+    assignments, values = _set(columns)
+    return task | tx.one(
+        f"UPDATE annotation_task SET {assignments} WHERE id = %(id)s RETURNING *", id=task["id"], **values
+    )
+
+
+def insert_extractions(
+    tx: Tx, caller: Caller | None, source: Row, indexes: range, task_type: TaskType, ai_model: str | None
+) -> list[int]:
+    """One for each of these units that has none."""
+    return sorted(
+        tx.column(
+            f"""WITH created AS (
+                    INSERT INTO annotation_task (project_id, source_id, unit_id, data_type, phase, task_type, ai_model)
+                    SELECT %(project_id)s, source_id, id, %(data_type)s, 'EXTRACTION', %(task_type)s, %(ai_model)s
+                    FROM source_unit
+                    WHERE source_id = %(source_id)s AND unit_index >= %(start)s AND unit_index < %(stop)s
+                    ORDER BY unit_index ON CONFLICT DO NOTHING RETURNING *)
+                {_history("created", "NULL")}""",
+            project_id=source["project_id"],
+            source_id=source["id"],
+            data_type=source["data_type"],
+            start=indexes.start,
+            stop=indexes.stop,
+            task_type=task_type,
+            ai_model=ai_model,
+            **_operator(caller),
+        )
+    )
+
+
+def insert_qa_task(tx: Tx, extraction_id: int) -> int:
+    task_id: int = tx.value(
+        f"""WITH created AS (
+                INSERT INTO annotation_task (project_id, source_id, unit_id, data_type, phase, task_type, priority)
+                SELECT project_id, source_id, unit_id, data_type, 'QA_GENERATION', task_type, priority
+                FROM annotation_task WHERE id = %(id)s RETURNING *)
+            {_history("created", "NULL")}""",
+        id=extraction_id,
+        **_operator(None),
+    )
+    return task_id
+
+
+def _move_many(
+    tx: Tx, transition: Transition[TaskStatus], rows: Filter, lock: str, caller: Caller | None, note: str
+) -> list[int]:
+    """Takes tasks from their holders, at most ROWS_AT_ONCE."""
+    return tx.column(
+        f"""WITH chosen AS MATERIALIZED (
+                SELECT id AS chosen_id, status AS old_status FROM annotation_task t
+                WHERE {rows.sql} AND status = ANY(%(origins)s) LIMIT {ROWS_AT_ONCE} {lock}),
+            moved AS (
+                UPDATE annotation_task SET status = %(target)s, claimed_by = NULL, claimed_at = NULL
+                FROM chosen WHERE id = chosen_id RETURNING *)
+            {_history("moved", "old_status")}""",
+        **rows.params,
+        **transition.params,
+        **_operator(caller, note),
+    )
+
+
+def unclaim_idle(tx: Tx, project_id: int, idle_seconds: int) -> list[int]:
+    rows = Filter(["t.status = 'IN_PROGRESS'"]).matching("t", project_id=project_id)
+    rows.where("t.active_at <= now() - %(seconds)s * interval '1 second'", seconds=idle_seconds)
+    return _move_many(tx, states.UNCLAIM, rows, "FOR NO KEY UPDATE SKIP LOCKED", None, "Claim expired")
+
+
+def cancel_for_source(tx: Tx, caller: Caller | None, source_id: int) -> int:
+    rows = Filter().matching("t", source_id=source_id)
+    return len(_move_many(tx, states.CANCEL_WITH_SOURCE, rows, "FOR NO KEY UPDATE", caller, "Source deleted"))
+
+
+def history(tx: Tx, task_id: int) -> list[Row]:
+    return tx.all("SELECT * FROM annotation_task_history WHERE task_id = %(id)s ORDER BY id", id=task_id)
+
+
+def has_unfinished(tx: Tx, source_id: int, phase: Phase) -> bool:
+    """An approved extraction is unfinished until it has its QA task."""
+    return bool(
+        tx.first(
+            """SELECT 1 FROM annotation_task WHERE source_id = %(source_id)s AND phase = %(phase)s
+               AND status <> 'CANCELLED' AND (status <> 'APPROVED' OR qa_status IN ('PENDING', 'FAILED')) LIMIT 1""",
+            source_id=source_id,
+            phase=phase,
+        )
+    )
+
+
+def has_saved_work(tx: Tx, source_id: int) -> bool:
+    return bool(
+        tx.first(
+            "SELECT 1 FROM annotation_task WHERE source_id = %(id)s AND cardinality(contributor_ids) > 0 LIMIT 1",
+            id=source_id,
+        )
+    )

@@ -1,0 +1,41 @@
+"""From a text file's bytes to canonical text: no BOM, LF line ends, no NUL."""
+
+import codecs
+from dataclasses import dataclass
+
+import chardet
+
+from label_media.errors import Unreadable
+
+# What users' editors write. A longer list makes short Chinese texts easier to mistake.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5", "cp932", "cp949", "cp1252")
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    encoding: str
+
+
+def read_text(content: bytes, encoding: str | None = None) -> Document:
+    encoding = (
+        encoding or chardet.detect(content, max_bytes=len(content) or 1, include_encodings=_ENCODINGS)["encoding"]
+    )
+    if encoding is None:
+        raise Unreadable(
+            "The file is not text, whatever its name says. Save it as UTF-8 text and upload that.",
+            "该文件的内容不是文本。请另存为 UTF-8 文本后重新上传。",
+        )
+    try:
+        text = content.decode(encoding)
+        text.encode()  # Some codecs let half a surrogate pair through.
+    except UnicodeError as error:
+        place = getattr(error, "start", 0)
+        raise Unreadable(
+            f"The file is not valid {encoding} at byte {place}. Upload it again, with its real `encoding`.",
+            f"文件第 {place} 字节处不是有效的 {encoding} 编码。请用 encoding 指明实际编码后重新上传。",
+        ) from None
+    text = text.replace("\0", "").lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if not text.strip():
+        raise Unreadable("The file is empty. Upload one that holds text.", "文件是空的，请上传有文字内容的文件。")
+    return Document(text, codecs.lookup(encoding).name)
