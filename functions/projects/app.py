@@ -1,0 +1,4 @@
+from label_backend.lambdas.http import http_app
+from label_backend.projects.routes import routes
+
+app = http_app("projects", routes)

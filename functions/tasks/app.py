@@ -1,0 +1,5 @@
+from label_backend.assignment.routes import routes as assignment_routes
+from label_backend.lambdas.http import http_app
+from label_backend.tasks.routes import routes
+
+app = http_app("tasks", routes, assignment_routes)

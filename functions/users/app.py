@@ -1,0 +1,4 @@
+from label_backend.accounts.routes import user_routes
+from label_backend.lambdas.http import http_app
+
+app = http_app("users", user_routes)

@@ -1,0 +1,64 @@
+"""The data folder: one stack's database, files, secrets and logs."""
+
+import fcntl
+import json
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from label_infra.errors import CommandError
+
+
+def write_private(path: Path, content: str) -> None:
+    """Whole or not at all, and readable by its owner alone."""
+    draft = path.with_name(f"{path.name}.new")
+    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+@dataclass(frozen=True)
+class DataFolder:
+    path: Path
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The kernel frees the lock when this process ends, however it ends."""
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock = (self.path / "lock").open("a")
+        except OSError as error:
+            raise CommandError(
+                f"Cannot use {self.path} as the data folder: {error.strerror}. Choose another with --data-dir."
+            ) from error
+        with lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise CommandError(
+                    f"{self.path} is in use by another `label-backend up`. Stop that one, or choose another --data-dir."
+                ) from None
+            yield
+
+    def recall(self, name: str) -> str | None:
+        return self._state().get(name)
+
+    def remember(self, name: str, value: str) -> None:
+        write_private(self.path / "state.json", json.dumps(self._state() | {name: value}, indent=2))
+
+    def secret(self, name: str) -> str:
+        """Made at first use."""
+        value = self.recall(name)
+        if value is None:
+            self.remember(name, value := secrets.token_hex(16))
+        return value
+
+    def _state(self) -> dict[str, str]:
+        path = self.path / "state.json"
+        state: dict[str, str] = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+        return state

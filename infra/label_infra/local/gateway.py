@@ -1,0 +1,127 @@
+"""Turns HTTP requests into API Gateway's events, for the authorizer and functions of template.yaml."""
+
+import base64
+import os
+import threading
+import traceback
+from collections.abc import Callable, Iterable
+from typing import Any
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from werkzeug import Request, Response
+from werkzeug.exceptions import HTTPException
+from werkzeug.routing import Map, Rule
+
+from label_infra.local import template
+from label_infra.local.template import ACCOUNT, REGION, Json
+
+LAMBDA_PAYLOAD_BYTES = 6 * 2**20
+_GATEWAY_PAYLOAD_BYTES = 10 * 2**20
+
+
+class Gateway:
+    """A WSGI application."""
+
+    def __init__(self) -> None:
+        declared = template.read()
+        functions = template.functions(declared)
+        self._api = template.resources(declared, "AWS::Serverless::Api")["Api"]
+        auth = self._api["Auth"]
+        self._authorizer = functions[
+            template.referent(auth["Authorizers"][auth["DefaultAuthorizer"]]["FunctionArn"])
+        ].load()
+        self._methods: dict[tuple[str, str], tuple[Callable[[Json], Any], bool]] = {}
+        for function in functions.values():
+            if events := list(function.events("Api")):
+                handler = function.load()
+                for event in events:
+                    anonymous = event.get("Auth", {}).get("Authorizer") == "NONE"
+                    self._methods[event["Path"], event["Method"]] = handler, anonymous
+        # As on AWS, the path alone picks the resource, and only then is the method looked up.
+        paths = {path for path, _ in self._methods}
+        self._paths = Map([Rule(path.replace("{", "<").replace("}", ">"), endpoint=path) for path in paths]).bind("")
+        self._cors = {"Access-Control-Allow-Origin": os.environ.get("LABEL_CORS_ORIGIN", "*")}
+        # Chalice keeps the current request on the app, where a second thread would take it for its own.
+        self._one_at_a_time = threading.Lock()
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        try:
+            response = self._respond(Request(environ))
+        except HTTPException:
+            response = self._gateway_response("DEFAULT_4XX")
+        except Exception:
+            traceback.print_exc()
+            response = self._gateway_response("DEFAULT_5XX")
+        return response(environ, start_response)
+
+    def _respond(self, request: Request) -> Response:
+        body = request.stream.read(_GATEWAY_PAYLOAD_BYTES)
+        try:
+            resource, path_parameters = self._paths.match(request.path)
+            if request.method == "OPTIONS":
+                return self._preflight()
+            handler, anonymous = self._methods[resource, request.method]
+        except (HTTPException, KeyError):
+            return self._gateway_response("MISSING_AUTHENTICATION_TOKEN")
+        event = self._event(request, body, resource, dict(path_parameters))
+        if len((event["body"] or "").encode()) > LAMBDA_PAYLOAD_BYTES:
+            while request.stream.read(_GATEWAY_PAYLOAD_BYTES):  # A client that is still sending would miss the reply.
+                pass
+            return self._gateway_response("REQUEST_TOO_LARGE")
+        with self._one_at_a_time:
+            if not anonymous and (refusal := self._authorize(request, event)):
+                return self._gateway_response(refusal)
+            reply = handler(event)
+        content = reply["body"].encode()
+        if len(content) > LAMBDA_PAYLOAD_BYTES:
+            return self._gateway_response("DEFAULT_5XX")
+        return Response(content, reply["statusCode"], reply["headers"])
+
+    def _event(self, request: Request, body: bytes, resource: str, path_parameters: Json) -> Json:
+        text = body.decode(errors="replace")
+        is_binary = request.mimetype in self._api["BinaryMediaTypes"] or text.encode() != body
+        return {
+            "resource": resource,
+            "path": request.path,
+            "httpMethod": request.method,
+            "headers": dict(request.headers),
+            "multiValueQueryStringParameters": request.args.to_dict(flat=False) or None,
+            "pathParameters": path_parameters or None,
+            "stageVariables": None,
+            "body": (base64.b64encode(body).decode() if is_binary else text) or None,
+            "isBase64Encoded": is_binary,
+            "requestContext": {
+                "resourcePath": resource,
+                "httpMethod": request.method,
+                "identity": {"sourceIp": request.remote_addr},
+            },
+        }
+
+    def _authorize(self, request: Request, event: Json) -> str | None:
+        """Puts the authorizer's context in the event, or names the gateway's response."""
+        if not request.headers.get("Authorization"):
+            return "UNAUTHORIZED"
+        arn = f"arn:aws:execute-api:{REGION}:{ACCOUNT}:local/{self._api['StageName']}/{request.method}{request.path}"
+        try:
+            answer = self._authorizer(
+                {"type": "TOKEN", "authorizationToken": request.headers["Authorization"], "methodArn": arn}
+            )
+        except Exception as error:
+            if str(error) == "Unauthorized":
+                return "UNAUTHORIZED"
+            traceback.print_exc()
+            return "AUTHORIZER_FAILURE"
+        if answer["policyDocument"]["Statement"][0]["Effect"] != "Allow":
+            return "DEFAULT_4XX"
+        event["requestContext"]["authorizer"] = {name: str(value) for name, value in answer["context"].items()}
+        return None
+
+    def _preflight(self) -> Response:
+        names = {"AllowMethods": "Allow-Methods", "AllowHeaders": "Allow-Headers", "MaxAge": "Max-Age"}
+        headers = {f"Access-Control-{header}": self._api["Cors"][key].strip("'") for key, header in names.items()}
+        return Response(headers=self._cors | headers)
+
+    def _gateway_response(self, response_type: str) -> Response:
+        declared = self._api["GatewayResponses"][response_type]
+        body = declared["ResponseTemplates"]["application/json"]
+        return Response(body, declared["StatusCode"], self._cors, content_type="application/json; charset=utf-8")

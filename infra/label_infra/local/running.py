@@ -1,0 +1,36 @@
+"""How an operator's command finds a running stack."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+from label_infra.errors import CommandError
+from label_infra.local.folder import write_private
+from label_infra.local.processes import identity_of, is_alive
+from label_infra.local.services import Services
+
+_FILE = "running.json"
+
+
+@contextmanager
+def announced(folder: Path, services: Services) -> Iterator[None]:
+    write_private(folder / _FILE, json.dumps({"supervisor": identity_of(os.getpid()), "services": asdict(services)}))
+    try:
+        yield
+    finally:
+        (folder / _FILE).unlink(missing_ok=True)
+
+
+def find(folder: Path) -> Services:
+    try:
+        running = json.loads((folder / _FILE).read_text(encoding="utf-8"))
+    except PermissionError:
+        raise CommandError(f"{folder} belongs to another user. Run this as the user who runs the stack.") from None
+    except FileNotFoundError:
+        running = None
+    if running is None or not is_alive(running["supervisor"]):
+        raise CommandError(f"No stack is running on {folder}. Start one: label-backend up --data-dir {folder}")
+    return Services(**running["services"])

@@ -1,0 +1,111 @@
+"""What the functions stand on: a migrated database, Redis, buckets and queues."""
+
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+
+import psycopg
+import redis
+from psycopg.conninfo import make_conninfo
+
+from label_backend.migrations.runner import migrate
+from label_backend.plumbing.database import owner_transaction
+from label_infra.errors import CommandError
+from label_infra.local import emulator, postgres, programs, template, valkey
+from label_infra.local.folder import DataFolder
+from label_infra.local.processes import Supervisor
+
+
+@dataclass(frozen=True)
+class Services:
+    owner_url: str
+    environment: dict[str, str]
+    """The functions' variables, as template.yaml declares them."""
+
+
+def free_ports(count: int) -> list[int]:
+    with ExitStack() as held:
+        return [held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+
+
+def start(folder: DataFolder, supervisor: Supervisor) -> Services:
+    emulator.keep_away_from_aws()
+    declared = template.read()
+    postgres_port, valkey_port, emulator_port = free_ports(3)
+    endpoint = f"http://127.0.0.1:{emulator_port}"
+    owner_url, redis_url = os.environ.get("LABEL_DATABASE_URL"), os.environ.get("LABEL_REDIS_URL")
+    servers = []
+    if not owner_url:
+        password = folder.secret("postgres_password")
+        servers.append(postgres.program(programs.bin_folder(), folder.path / "postgres", postgres_port, password))
+        owner_url = postgres.url(postgres_port, password)
+    if not redis_url:
+        password = folder.secret("valkey_password")
+        servers.append(valkey.program(programs.bin_folder(), folder.path / "valkey", valkey_port, password))
+        redis_url = valkey.url(valkey_port, password)
+    storage = emulator.program(folder.path / "s3", emulator_port)
+    supervisor.start(*servers, replace(storage, after=lambda: emulator.provision(declared, endpoint)))
+    with _explained("LABEL_REDIS_URL", redis.RedisError, ValueError):
+        valkey.ping(redis_url)
+    with _explained("LABEL_DATABASE_URL", psycopg.Error):
+        app_url = _prepare_database(folder, owner_url)
+    values = emulator.resource_names(declared, endpoint) | {"AppDatabaseUrl": app_url, "RedisUrl": redis_url}
+    return Services(owner_url, _function_environment(declared, values) | {"AWS_ENDPOINT_URL": endpoint})
+
+
+def resume_jobs(services: Services) -> None:
+    """Workers that were stopped hold no lease worth waiting for, and the emulator keeps no message."""
+    with owner_transaction(services.owner_url) as tx:
+        tx.run("UPDATE job SET due_at = now(), resends = 0 WHERE status IN ('PENDING', 'RUNNING')")
+
+
+@contextmanager
+def _explained(variable: str, *errors: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except errors as error:
+        if not os.environ.get(variable):
+            raise
+        raise CommandError(f"Cannot use the server in {variable}: {error}") from error
+
+
+def _prepare_database(folder: DataFolder, owner_url: str) -> str:
+    """Returns the application role's URL."""
+    with owner_transaction(owner_url) as tx:
+        if tx.value("SHOW server_encoding") != "UTF8":
+            raise CommandError("The database in LABEL_DATABASE_URL must be created with ENCODING 'UTF8'.")
+        role = tx.value("SELECT current_database() || '_app'")  # Roles are shared by a server's databases.
+    _check_same_database(folder, owner_url)
+    password = folder.secret("app_role_password")
+    migrate(owner_url, role, password)
+    folder.remember("database_born", _birth(owner_url) or "")
+    return make_conninfo(owner_url, user=role, password=password)
+
+
+def _check_same_database(folder: DataFolder, owner_url: str) -> None:
+    """Another database would give out the same ids again, and its files would overwrite this folder's."""
+    known = folder.recall("database_born")
+    if known and known != _birth(owner_url):
+        raise CommandError(
+            f"{folder.path} holds the files of another database. "
+            "Set LABEL_DATABASE_URL as it was when the folder was made, or choose a new --data-dir."
+        )
+
+
+def _birth(owner_url: str) -> str | None:
+    """When the first migration ran. Unlike an address, it survives a dump and restore."""
+    with owner_transaction(owner_url) as tx:
+        if tx.value("SELECT to_regclass('schema_migration')") is None:
+            return None
+        return str(tx.value("SELECT extract(epoch FROM min(applied_at)) FROM schema_migration"))
+
+
+def _function_environment(declared: template.Json, values: dict[str, str]) -> dict[str, str]:
+    """A parameter that the stack does not supply is read from the variable that it sets, else takes its default."""
+    environment = {}
+    for variable, reference in declared["Globals"]["Function"]["Environment"]["Variables"].items():
+        name = template.referent(reference)
+        environment[variable] = values.get(name) or os.environ.get(variable) or declared["Parameters"][name]["Default"]
+    return environment

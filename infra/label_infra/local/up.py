@@ -1,0 +1,144 @@
+"""`label-backend up`."""
+
+import os
+import secrets
+import signal
+import socket
+import sys
+import time
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import click
+
+from label_backend.companies import service as companies
+from label_backend.companies import store as company_store
+from label_backend.companies.models import NewCompany
+from label_backend.plumbing.database import owner_transaction
+from label_infra import admin_account
+from label_infra.errors import CommandError
+from label_infra.local import running, services
+from label_infra.local.folder import DataFolder
+from label_infra.local.processes import Program, Supervisor
+from label_infra.local.services import Services
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+# The functions get the application's role, never the owner's URL or a person's password.
+_WITHHELD = ("LABEL_DATABASE_URL", "LABEL_ADMIN_PASSWORD")
+
+
+class _Stop(BaseException):
+    pass
+
+
+def run(data_dir: Path, port: int, with_demo: bool) -> None:
+    folder = DataFolder(data_dir.resolve())
+    if chosen_password := os.environ.get(admin_account.VARIABLE):
+        admin_account.checked("admin", chosen_password)
+    with (
+        _until_signalled(),
+        folder.locked(),
+        Supervisor(folder.path / "logs", folder.path / "processes.json") as supervisor,
+        _listen(port) as listener,
+    ):
+        base = services.start(folder, supervisor)
+        environment = {name: value for name, value in os.environ.items() if name not in _WITHHELD} | base.environment
+        _create_first_company(base, chosen_password)
+        supervisor.start(
+            Program(
+                "workers", _python("label_infra.local.triggers"), environment, before=lambda: services.resume_jobs(base)
+            )
+        )
+        if with_demo and not folder.recall("demo_password"):
+            _load_demo(folder, supervisor, base, environment, chosen_password)
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        with running.announced(folder.path, base):
+            supervisor.start(_api(listener, url, environment))
+            _greet(folder, url, with_demo)
+            while True:
+                time.sleep(0.2)
+                for name in supervisor.restart_the_dead():
+                    click.echo(f"{name} stopped, and was started again. See {folder.path}/logs/{name}.log", err=True)
+
+
+@contextmanager
+def _until_signalled() -> Iterator[None]:
+    def stop(*_: object) -> None:
+        for number in _STOP_SIGNALS:  # A second Ctrl+C must not cut the shutdown short.
+            signal.signal(number, signal.SIG_IGN)
+        raise _Stop
+
+    for number in _STOP_SIGNALS:
+        if number is not signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
+            signal.signal(number, stop)
+    with suppress(_Stop):
+        yield
+
+
+def _listen(port: int) -> socket.socket:
+    """Taken first, so that a clash shows at once. Early clients wait in its queue until all is ready."""
+    try:
+        return socket.create_server(("127.0.0.1", port), backlog=1024)
+    except OSError as error:
+        raise CommandError(
+            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Choose another with --port."
+        ) from error
+
+
+def _python(module: str, *arguments: str) -> list[str]:
+    return [sys.executable, "-P", "-m", module, *arguments]
+
+
+def _create_first_company(base: Services, chosen_password: str | None) -> None:
+    with owner_transaction(base.owner_url) as tx:
+        if company_store.all_companies(tx):
+            return
+        password = chosen_password or secrets.token_hex(8)
+        companies.create(tx, NewCompany(code="default", name="Default"), admin_account.checked("admin", password))
+    shown = f"the password in {admin_account.VARIABLE}" if chosen_password else f"password {password} (shown only now)"
+    click.echo(f"Created company default, with user admin and {shown}")
+
+
+def _load_demo(
+    folder: DataFolder, supervisor: Supervisor, base: Services, environment: dict[str, str], chosen_password: str | None
+) -> None:
+    click.echo("Loading the demo …", err=True)
+    password = chosen_password or secrets.token_hex(8)
+    with owner_transaction(base.owner_url) as tx:
+        companies.reset_admin(tx, "default", admin_account.checked("demo-admin", password))
+    command = _python("label_infra.local.demo", str(folder.path / "demo-train.jsonl"))
+    supervisor.run(Program("demo", command, environment | {"LABEL_DEMO_PASSWORD": password}))
+    # A password that a person chose is not written down.
+    folder.remember("demo_password", f"${admin_account.VARIABLE}" if chosen_password else password)
+
+
+def _api(listener: socket.socket, url: str, environment: dict[str, str]) -> Program:
+    processes = min(max(len(os.sched_getaffinity(0)), 2), 8)
+    options = [
+        f"--bind=fd://{listener.fileno()}",
+        f"--workers={processes}",
+        "--threads=4",  # They read requests and keep connections alive. The gateway still invokes one at a time.
+        "--keep-alive=75",
+        "--graceful-timeout=3",
+        "--limit-request-line=8190",
+        "--preload",
+        "--no-control-socket",
+    ]
+    return Program(
+        "api",
+        _python("gunicorn", *options, "label_infra.local.gateway:Gateway()"),
+        environment,
+        popen_options={"pass_fds": [listener.fileno()], "cwd": "/"},
+        probe=lambda: urllib.request.urlopen(f"{url}/api/health", timeout=3).close(),
+    )
+
+
+def _greet(folder: DataFolder, url: str, with_demo: bool) -> None:
+    if with_demo:
+        click.echo("Demo users of company default: demo-admin, demo-reviewer, demo-annotator, demo-uploader")
+        click.echo(f"Demo password: {folder.recall('demo_password')}")
+        click.echo(f"Demo export:   {folder.path / 'demo-train.jsonl'}")
+    click.echo(f"Data and logs: {folder.path}")
+    click.echo(f"Ready at {url} (routes: {url}/api/openapi.json). Ctrl+C stops it.")
