@@ -26,7 +26,7 @@ from label_infra import admin_account
 from label_infra.errors import CommandError
 
 if TYPE_CHECKING:
-    from label_infra.local.services import Services
+    from label_infra.local.running import Services
 
 data_dir_option = click.option(
     "--data-dir",

@@ -4,6 +4,7 @@ import json
 import os
 import socket
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -90,7 +91,8 @@ def provision(declared: Json, endpoint: str) -> None:
         sqs.create_queue(QueueName=name, Attributes=attributes)
     for properties in template.resources(declared, "AWS::S3::Bucket").values():
         bucket = template.bucket_name(properties)
-        s3.create_bucket(Bucket=bucket)
+        with suppress(s3.exceptions.BucketAlreadyOwnedByYou):
+            s3.create_bucket(Bucket=bucket)
         notifications = [
             {
                 "QueueArn": _queue_arn(rule["Queue"]),

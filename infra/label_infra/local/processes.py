@@ -6,7 +6,7 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -79,9 +79,6 @@ class Supervisor:
         for child in self._children.values():
             child.process.wait()
 
-    def pid(self, name: str) -> int:
-        return self._children[name].process.pid
-
     def start(self, *programs: Program) -> None:
         """Side by side. Returns when all are ready."""
         for program in programs:
@@ -96,18 +93,18 @@ class Supervisor:
             raise self._failure(child, "failed")
         del self._children[program.name]
 
-    def restart_the_dead(self) -> list[str]:
-        dead = [child for child in self._children.values() if child.process.poll() is not None]
-        for child in dead:
+    def restart_the_dead(self) -> Iterator[str]:
+        """Gives the name of each one that is running again."""
+        for child in [child for child in self._children.values() if child.process.poll() is not None]:
             quick_deaths = child.quick_deaths + 1 if time.monotonic() - child.started < _QUICK_SECONDS else 0
             if quick_deaths >= MAX_QUICK_DEATHS:
                 raise self._failure(child, "keeps stopping")
-            _kill_group(child.process.pid)
-            reborn = self._spawn(child.program)
-            reborn.quick_deaths = quick_deaths
-            with suppress(CommandError):  # If it has died again, the next round counts that.
+            # It may die again, or need another that has just died. The next round sees to either.
+            with suppress(Exception):
+                reborn = self._spawn(child.program)
+                reborn.quick_deaths = quick_deaths
                 self._wait_until_ready(reborn)
-        return [child.program.name for child in dead]
+                yield child.program.name
 
     def _spawn(self, program: Program) -> _Child:
         program.before()

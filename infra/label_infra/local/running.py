@@ -4,15 +4,21 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from label_infra.errors import CommandError
 from label_infra.local.folder import write_private
 from label_infra.local.processes import identity_of, is_alive
-from label_infra.local.services import Services
 
 _FILE = "running.json"
+
+
+@dataclass(frozen=True)
+class Services:
+    owner_url: str
+    environment: dict[str, str]
+    """The functions' variables, as template.yaml declares them."""
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import os
 import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import psycopg
 import redis
@@ -16,13 +16,7 @@ from label_infra.errors import CommandError
 from label_infra.local import emulator, postgres, programs, template, valkey
 from label_infra.local.folder import DataFolder
 from label_infra.local.processes import Supervisor
-
-
-@dataclass(frozen=True)
-class Services:
-    owner_url: str
-    environment: dict[str, str]
-    """The functions' variables, as template.yaml declares them."""
+from label_infra.local.running import Services
 
 
 def free_ports(count: int) -> list[int]:

@@ -11,7 +11,7 @@ from typing import Any
 from label_infra.local import emulator, template
 from label_infra.local.template import Function, Json
 
-_LONG_POLL_SECONDS = 10
+_LONG_POLL_SECONDS = 1  # The emulator waits for open polls before it stops.
 _SECONDS = {"minute": 60, "hour": 3600, "day": 86_400}
 
 

@@ -22,7 +22,7 @@ from label_infra.errors import CommandError
 from label_infra.local import running, services
 from label_infra.local.folder import DataFolder
 from label_infra.local.processes import Program, Supervisor
-from label_infra.local.services import Services
+from label_infra.local.running import Services
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # The functions get the application's role, never the owner's URL or a person's password.
@@ -35,8 +35,7 @@ class _Stop(BaseException):
 
 def run(data_dir: Path, port: int, with_demo: bool) -> None:
     folder = DataFolder(data_dir.resolve())
-    if chosen_password := os.environ.get(admin_account.VARIABLE):
-        admin_account.checked("admin", chosen_password)
+    chosen_password = admin_account.password_from_environment()
     with (
         _until_signalled(),
         folder.locked(),
