@@ -7,6 +7,7 @@ from typing import BinaryIO
 from urllib.parse import quote
 
 from label_backend.plumbing import aws, environment
+from label_backend.plumbing.errors import Unavailable
 
 LINK_SECONDS = 3600
 _PART_BYTES = 8 * 2**20
@@ -44,8 +45,11 @@ class Bucket:
 
         with aws.s3() as s3:
             transport = {"client": s3, "part_size": _PART_BYTES}
-            with smart_open.open(f"s3://{self.name}/{key}", "wb", transport_params=transport) as stream:
-                yield stream
+            try:
+                with smart_open.open(f"s3://{self.name}/{key}", "wb", transport_params=transport) as stream:
+                    yield stream
+            except (OSError, ValueError) as error:  # What smart_open makes of S3's errors.
+                raise Unavailable("S3") from error
 
     def link(self, key: str, save_as: str | None = None) -> str:
         params = {"Bucket": self.name, "Key": key}

@@ -1,3 +1,4 @@
+import codecs
 from enum import auto
 from typing import Annotated, Any
 
@@ -9,6 +10,8 @@ from label_backend.plumbing.paging import PageQuery
 from label_backend.plumbing.validation import UploadedFile
 
 MAX_NAME_CHARS = 255
+# Python counts these as text encodings, but no file is saved in them, and some take quadratic time.
+_NOT_FOR_FILES = {"idna", "punycode", "unicode-escape", "raw-unicode-escape"}
 
 
 class DataType(Choice):
@@ -108,11 +111,14 @@ class Upload(ClosedModel):
     def is_a_text_encoding(cls, name: str | None) -> str | None:
         try:
             "a".encode(name or "utf-8")
+            known = codecs.lookup(name or "utf-8").name not in _NOT_FOR_FILES
         except (LookupError, UnicodeError):
+            known = False
+        if not known:
             raise field_problem(
                 "Not a known encoding; try utf-8, gb18030, big5 or utf-16",
                 "未知的编码；可尝试 utf-8、gb18030、big5 或 utf-16",
-            ) from None
+            )
         return name or None
 
 

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from label_backend.facts.models import Fact, Triple
 from label_backend.qa.templates import chinese, english
-from label_backend.qa.templates.phrasing import Kind, Phrasing, fold, kind_of
+from label_backend.qa.templates.phrasing import Kind, Phrasing, fold, kind_of, phrasebook
 
 _HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003134f]")
 _LATIN_WORD = re.compile("[A-Za-z]+")
@@ -69,6 +69,7 @@ def _draft(asks: tuple[str, str], phrasing: Phrasing, group: list[Fact]) -> Draf
     objects: dict[str, str] = {}
     for fact in group:
         objects.setdefault(fold(fact.object), name(fact.object, fact.object_type, fact))
+    objects = _most_exact(objects)
     question, answer = phrasing.question, phrasing.answer
     if len(objects) > 1:
         question, answer = phrasing.question_for_several or question, phrasing.answer_for_several or answer
@@ -81,3 +82,15 @@ def _draft(asks: tuple[str, str], phrasing: Phrasing, group: list[Fact]) -> Draf
         asks,
         tuple(sorted(objects)),
     )
+
+
+def _most_exact(objects: dict[str, str]) -> dict[str, str]:
+    """Leaves out an object that another only spells more fully, as "16 May 1981" does "1981"."""
+    endings = phrasebook("zh")["words"]["optional_endings"]
+    vaguer = {key.removesuffix(ending) for key in objects for ending in endings if key.endswith(ending)}
+    dates = [key for key in objects if kind_of(key, None) is Kind.TIME]
+    for date in dates:
+        within = re.compile(rf"(?<!\d){re.escape(date)}(?:(?<!\d)|(?!\d))")  # Not part of a longer number.
+        if any(other != date and date in other and within.search(other) for other in dates):
+            vaguer.add(date)
+    return {key: written for key, written in objects.items() if key not in vaguer}

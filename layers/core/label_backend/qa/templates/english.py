@@ -102,7 +102,7 @@ def _as_active_verb(fact: Triple, words: list[str]) -> tuple[str, str] | None:
     # "inhibits" or "products"? A verb has a preposition after it, or its subject before it in the evidence.
     follows_subject = fold(f"{fact.subject} {first} ") in fold(fact.source_snippet or "")
     if re.search("[^sui]s$", first) and (follows_subject or (has_preposition and words[-1] != "of")):
-        return "does", re.sub("ies$", "y", first) if first.endswith("ies") else re.sub("(?<=ss|ch|sh)es$|s$", "", first)
+        return "does", re.sub("(?<=ss|ch|sh)es$|s$", "", re.sub("(?<=..)ies$", "y", first))
     return None
 
 
