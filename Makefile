@@ -14,7 +14,7 @@ run: install
 	exec $(BIN)/label-backend up --data-dir .data --demo $(ARGS)
 
 test: install
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

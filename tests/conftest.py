@@ -1,0 +1,66 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from label_backend.accounts import passwords
+from label_infra.local import emulator, services
+from label_infra.local.folder import DataFolder
+from label_infra.local.processes import Supervisor
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.company import Company  # noqa: E402
+from tests.support.stack import Stack  # noqa: E402
+from tests.support.up import Up  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+
+# The tests start servers of their own. A developer's settings must not point them at real ones.
+for name in [name for name in os.environ if name.startswith("LABEL_")]:
+    if name not in ("LABEL_CORPUS_DIR", "LABEL_CACHE_DIR"):
+        del os.environ[name]
+emulator.keep_away_from_aws()
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory):
+    folder = DataFolder(tmp_path_factory.mktemp("stack"))
+    with Supervisor(folder.path / "logs", folder.path / "processes.json") as supervisor:
+        started = services.start(folder, supervisor)
+        os.environ.update(started.environment)
+        passwords.COST = 4  # Hundreds of users are made here. The live stack has the real cost, and is tested for it.
+        yield Stack(started)
+
+
+@pytest.fixture
+def company(stack):
+    yield Company(stack)
+    stack.work()  # The next test starts with empty queues.
+
+
+@pytest.fixture
+def other_company(stack):
+    return Company(stack)
+
+
+@pytest.fixture(scope="session")
+def live(tmp_path_factory):
+    """`label-backend up --demo`, as a user starts it."""
+    with Up(tmp_path_factory.mktemp("live") / "data", "--demo") as up:
+        yield up.ready()
+
+
+@pytest.fixture
+def closed_port():
+    """Stands in for a server that is down."""
+    return services.free_ports(1)[0]
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    if not os.environ.get("LABEL_CORPUS_DIR"):
+        pytest.skip("LABEL_CORPUS_DIR is not set")
+    return Path(os.environ["LABEL_CORPUS_DIR"])

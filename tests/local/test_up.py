@@ -1,0 +1,161 @@
+import json
+import signal
+import socket
+import subprocess
+import sys
+import uuid
+from contextlib import suppress
+
+import httpx
+import psutil
+import psycopg
+import pytest
+import redis
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+
+from label_infra.local import running, template
+from tests.support.api import PASSWORD, Client, download, eventually, refused
+from tests.support.company import Company, pairs_of
+from tests.support.up import Up, command
+
+
+def alive(processes):
+    def is_alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    return [process for process in processes if is_alive(process)]
+
+
+def test_the_demo_has_each_role_every_stage_and_a_finished_export(live):
+    for role in ("uploader", "annotator", "reviewer", "admin"):
+        assert live.log_in(f"demo-{role}").get("auth/me")["role"] == role.upper()
+    admin = live.log_in()
+    assert {source["status"] for source in admin.every("source/list")} == {
+        "PENDING",
+        "EXTRACTING",
+        "QA_REVIEW",
+        "APPROVED",
+    }
+    assert {task["status"] for task in admin.every("tasks")} == {
+        "UNCLAIMED",
+        "IN_PROGRESS",
+        "SUBMITTED",
+        "REJECTED",
+        "APPROVED",
+    }
+    batch = admin.every("export/list")[0]
+    assert download(batch["files"][0]["url"]) == (live.folder / "demo-train.jsonl").read_bytes()
+    assert ("都江堰的修建者是谁？", "都江堰的修建者是李冰。") in pairs_of(batch)
+    assert ("Where was Marie Curie born?", "Marie Curie was born in Warsaw.") in pairs_of(batch)
+    assert PASSWORD not in live.output + (live.folder / "state.json").read_text()
+
+
+def test_passwords_are_stored_as_bcrypt_of_cost_10(live):
+    with psycopg.connect(live.owner_url) as connection:
+        hashes = connection.execute("SELECT DISTINCT left(password_hash, 7) FROM sys_user WHERE company_id = 1")
+        assert hashes.fetchall() == [("$2b$10$",)]
+
+
+def test_the_example_writes_a_training_file(live, tmp_path):
+    example = template.ROOT / "examples" / "text_to_jsonl.py"
+    subprocess.run([sys.executable, example, PASSWORD, live.url], cwd=tmp_path, check=True, capture_output=True)
+    answers = [
+        json.loads(line)["messages"][1]["content"] for line in (tmp_path / "train.jsonl").read_text().splitlines()
+    ]
+    assert answers == ["莫高窟位于甘肃省。", "莫高窟始建于公元366年。"]
+
+
+def test_everything_stays_on_loopback_and_the_servers_have_passwords(live):
+    connections = []
+    for process in live.descendants():
+        with suppress(psutil.NoSuchProcess, psutil.AccessDenied):
+            connections += process.net_connections("inet")
+    assert len(connections) >= 4
+    assert {end.ip for connection in connections for end in (connection.laddr, connection.raddr) if end} == {
+        "127.0.0.1"
+    }
+    with pytest.raises(psycopg.OperationalError, match="password"):
+        psycopg.connect(live.owner_url, password="guess")
+    environment = running.find(live.folder).environment
+    with pytest.raises(redis.AuthenticationError):
+        redis.Redis("127.0.0.1", httpx.URL(environment["LABEL_REDIS_URL"]).port).ping()
+    assert httpx.get(f"{environment['AWS_ENDPOINT_URL']}/2015-03-31/functions/").is_client_error
+
+
+def test_a_folder_in_use_and_a_taken_port_are_explained(live, tmp_path):
+    in_use = command("up", "--data-dir", live.folder, "--port", 0)
+    assert (in_use.returncode, "is in use by another" in in_use.stderr) == (1, True)
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        clash = command("up", "--data-dir", tmp_path, "--port", port)
+    assert clash.stderr == f"Error: Cannot listen on port {port}: Address already in use. Choose another with --port.\n"
+    weak = command("up", "--data-dir", tmp_path, "--port", 0, LABEL_ADMIN_PASSWORD="short")
+    assert (weak.returncode, "LABEL_ADMIN_PASSWORD" in weak.stderr, "8 characters" in weak.stderr) == (1, True, True)
+    assert Client(live.url).get("health")["status"] == "UP"
+
+
+def test_data_survives_kill_9_and_a_stop_leaves_nothing_running(tmp_path):
+    folder = tmp_path / "closed to others" / "数据"
+    folder.parent.mkdir(mode=0o700)
+    # Neither a profile that does not exist nor a proxy that is not there may matter.
+    with Up(folder, LABEL_ADMIN_PASSWORD="", AWS_PROFILE="absent", http_proxy="http://127.0.0.1:9") as up:
+        password = up.ready().output.partition("and password ")[2].split()[0]
+        assert up.log_in(password=password).get("auth/me")["role"] == "ADMIN"
+        company = Company(up, up.url)
+        company.finished()
+        batch, waiting = company.export(), company.submitted()
+        pairs, started = pairs_of(batch), up.descendants()
+        next(process for process in started if "label_infra.local.triggers" in process.cmdline()).suspend()
+        company.reviewer.post(f"extraction/{waiting}/approve")  # Its message dies with the emulator.
+        for process in (psutil.Process(up.process.pid), *started):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+
+    with Up(folder, port=httpx.URL(up.url).port) as up:
+        assert "Created company" not in up.ready().output
+        assert pairs_of(company.admin.get(f"export/{batch['id']}/status")) == pairs
+        eventually(lambda: company.admin.get(f"extraction/{waiting}")["qaGeneration"]["qaTaskId"], seconds=30)
+        started = up.descendants()
+        up.process.kill()  # Only the supervisor this time.
+        eventually(lambda: not alive(started))
+
+    with Up(folder) as up:
+        started = up.ready().descendants()
+        up.process.send_signal(signal.SIGINT)
+        assert up.process.wait(60) == 0
+        assert alive(started) == []
+
+
+def test_a_server_that_dies_is_started_again(live):
+    company = Company(live, live.url)
+    children = psutil.Process(live.process.pid).children()
+    assert len(children) == 5
+    for child in children:
+        child.kill()
+    eventually(
+        lambda: all(f"{name} stopped" in live.output for name in ("postgres", "valkey", "ministack", "workers", "api"))
+    )
+    company.finished()
+    assert company.export()["sampleCount"] == 2
+
+
+def test_it_can_use_existing_servers_but_not_mix_up_two_databases(stack, tmp_path):
+    """As an owner who is no superuser, like the master user on RDS."""
+    name = f"own_{uuid.uuid4().hex[:8]}"
+    stack.sql(f"CREATE ROLE {name} LOGIN CREATEROLE PASSWORD 'secret'")
+    for database in (name, f"{name}_2"):
+        stack.sql(f"CREATE DATABASE {database} OWNER {name}")
+    url = make_conninfo(stack.owner_url, dbname=name, user=name, password="secret")
+    redis_url = stack.redis_url.removesuffix("/0") + "/1"
+    with Up(tmp_path, LABEL_DATABASE_URL=url, LABEL_REDIS_URL=redis_url) as up:
+        admin = up.ready().log_in()
+        assert conninfo_to_dict(running.find(tmp_path).environment["LABEL_APP_DATABASE_URL"])["user"] == f"{name}_app"
+        assert admin.ids("users") == [admin.id]
+        with refused(404, "NOT_FOUND"):
+            admin.get("source/1")
+        assert not (tmp_path / "postgres").exists()
+    for wrong, cause in (({"dbname": f"{name}_2"}, "another database"), ({"password": "no"}, "LABEL_DATABASE_URL")):
+        environment = {"LABEL_DATABASE_URL": make_conninfo(url, **wrong), "LABEL_REDIS_URL": redis_url}
+        failed = command("up", "--data-dir", tmp_path, "--port", 0, **environment)
+        assert (failed.returncode, cause in failed.stderr, "Traceback" in failed.stderr) == (1, True, False)

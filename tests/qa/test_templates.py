@@ -1,0 +1,125 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from label_backend.facts.models import Fact
+from label_backend.qa.templates.drafting import draft_pairs
+from label_backend.qa.templates.phrasing import fold, phrasebook
+
+
+def drafted(*triples, evidence=""):
+    fields = ("subject", "predicate", "object", "object_type")
+    facts = [
+        Fact(**dict(zip(fields, triple, strict=False)), source_snippet=evidence, fact_id=index)
+        for index, triple in enumerate(triples)
+    ]
+    return draft_pairs(facts)
+
+
+def spoken(*triples, evidence=""):
+    return [f"{draft.question} {draft.answer}" for draft in drafted(*triples, evidence=evidence)]
+
+
+@pytest.mark.parametrize(
+    ("triple", "expected"),
+    [
+        (("张三", "任职于", "华为", "企业"), "张三任职于哪家企业？ 张三任职于华为。"),
+        (("鲁迅", "出生于", "1881年9月25日"), "鲁迅出生于什么时候？ 鲁迅出生于1881年9月25日。"),
+        (("鲁迅", "出生于", "绍兴"), "鲁迅出生于哪里？ 鲁迅出生于绍兴。"),
+        (("鲁迅", "妻子", "许广平"), "鲁迅的妻子是谁？ 鲁迅的妻子是许广平。"),
+        (("泰山", "海拔", "1545米"), "泰山的海拔是多少？ 泰山的海拔是1545米。"),
+        (("吉利", "收购", "沃尔沃", "公司"), "吉利收购了哪家公司？ 吉利收购了沃尔沃。"),
+        (("鲸", "属于", "哺乳动物"), "鲸属于什么？ 鲸属于哺乳动物。"),
+        (("晴天", "所属专辑", "叶惠美", "音乐专辑"), "晴天收录在哪张专辑中？ 晴天收录在专辑《叶惠美》中。"),
+        (("Ada", "works_at", "Acme Inc."), "Where does Ada work? Ada works at Acme Inc."),
+        (("Ada", "worked on", "engines"), "What did Ada work on? Ada worked on engines."),
+        (("Ada", "BORN_IN", "1815"), "When was Ada born? Ada was born in 1815."),
+        (("Ada", "placeOfBirth", "London"), "Where was Ada born? Ada was born in London."),
+        (("Ada", "member of", "RSA"), "What is Ada a member of? Ada is a member of RSA."),
+        (("Ada", "is responsible for", "QA"), "What is Ada responsible for? Ada is responsible for QA."),
+        (("Oslo", "capital of", "Norway"), "What is Oslo the capital of? Oslo is the capital of Norway."),
+        (("Oslo", "part of", "Norway"), "What is Oslo part of? Oslo is part of Norway."),
+        (("Acme", "CEO", "Ada"), "Who is the CEO of Acme? The CEO of Acme is Ada."),
+        (("Acme", "has revenue", "$3m"), "What is the revenue of Acme? The revenue of Acme is $3m."),
+        (("Acme", "acquired by", "Initech"), "Who was Acme acquired by? Acme was acquired by Initech."),
+        (("Acme", "bought", "Initech"), "What did Acme buy? Acme bought Initech."),
+        (("Acme", "sponsored", "Expo"), "What has Acme sponsored? Acme has sponsored Expo."),
+        (("Acme", "based in", "Oslo", "LOC"), "Where is Acme based? Acme is based in Oslo."),
+        (("Acme", "relies on", "steel"), "What does Acme rely on? Acme relies on steel."),
+        (("{s}", "{o} {0}", "{x}"), "What is the {o} {0} of {s}? The {o} {0} of {s} is {x}."),
+    ],
+)
+def test_one_fact(triple, expected):
+    assert spoken(triple) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("triple", "evidence", "expected"),
+    [
+        (("Aspirin", "inhibits", "COX"), "Aspirin inhibits COX.", "What does Aspirin inhibit? Aspirin inhibits COX."),
+        (("Cairo", "lies on", "Nile"), "Cairo, on the Nile.", "What does Cairo lie on? Cairo lies on the Nile."),
+        (
+            ("Ada", "language", "French"),
+            "the French book",
+            "What is the language of Ada? The language of Ada is French.",
+        ),
+        (("呐喊", "作者", "鲁迅"), "鲁迅的《呐喊》", "《呐喊》的作者是谁？ 《呐喊》的作者是鲁迅。"),
+        (("华为", "CEO", "任正非"), "华为的CEO是任正非", "华为的CEO是谁？ 华为的CEO是任正非。"),
+    ],
+)
+def test_the_evidence_settles_the_grammar(triple, evidence, expected):
+    assert spoken(triple, evidence=evidence) == [expected]
+
+
+def test_one_answer_gives_all_the_objects_once():
+    cast = [("活着", "主演", name) for name in ("葛优", "巩俐", "葛优", "牛犇")]
+    assert spoken(*cast) == ["活着的主演都有谁？ 活着的主演有葛优、巩俐和牛犇。"]
+    assert drafted(*cast)[0].fact_ids == [0, 1, 2, 3]
+    assert spoken(("Peru", "official language", "Spanish"), ("PERU", "Official Language", "Quechua")) == [
+        "What are the official languages of Peru? The official languages of Peru are Spanish and Quechua."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("predicate", "objects", "answer"),
+    [
+        ("出生日期", ["1981年", "1981年9月16日"], "甲出生于1981年9月16日。"),
+        ("出生地", ["汤阴县", "汤阴"], "甲出生于汤阴县。"),
+        ("国籍", ["印度", "印度尼西亚"], "甲的国籍是印度和印度尼西亚。"),
+        ("opened on", ["1 May 1990", "21 May 1990", "1990"], "甲 opened on 1 May 1990 and 21 May 1990."),
+    ],
+)
+def test_a_vaguer_spelling_of_another_object_is_cited_but_not_repeated(predicate, objects, answer):
+    (draft,) = drafted(*(("甲", predicate, item) for item in objects))
+    assert (draft.answer, draft.fact_ids) == (answer, list(range(len(objects))))
+
+
+def test_facts_are_grouped_by_the_question_that_they_answer():
+    assert spoken(
+        ("Ada", "born in", "London", "city"), ("Ada", "born in", "1815"), ("Ada", "birthplace", "England")
+    ) == [
+        "Where was Ada born? Ada was born in London and England.",
+        "When was Ada born? Ada was born in 1815.",
+    ]
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_every_phrase_uses_its_subject_and_objects(language):
+    for names in phrasebook(language)["phrases"]:
+        for name in names.split("|"):
+            for objects in (["O1"], ["O1", "O2"]):
+                (draft,) = drafted(*(("S1", name.strip(), item) for item in objects))
+                assert "S1" in draft.question
+                assert "O1" not in draft.question
+                assert all(word in draft.answer for word in ("S1", *objects))
+
+
+names = st.text("ab {}_%的于。\n", min_size=1, max_size=6).filter(str.strip)
+
+
+@given(st.lists(st.tuples(names, names | st.sampled_from(["is", "has", "of", "has a", "was of"]), names), max_size=8))
+def test_whatever_the_words_every_fact_is_in_one_answer(triples):
+    drafts = drafted(*triples)
+    assert sorted(fact_id for draft in drafts for fact_id in draft.fact_ids) == list(range(len(triples)))
+    for draft in drafts:
+        assert all(fold(triples[fact_id][2]) in fold(draft.answer) for fact_id in draft.fact_ids)

@@ -1,0 +1,71 @@
+"""Real PostgreSQL, Valkey and ministack. Workers run only when a test says so, so it can see each state."""
+
+from contextlib import contextmanager
+
+import redis
+
+from label_backend.plumbing import database
+from label_infra.local import emulator, template, triggers
+
+
+class Stack:
+    def __init__(self, services):
+        self.owner_url = services.owner_url
+        self.app_url = services.environment["LABEL_APP_DATABASE_URL"]
+        endpoint = services.environment["AWS_ENDPOINT_URL"]
+        self.redis_url = services.environment["LABEL_REDIS_URL"]
+        self.redis = redis.Redis.from_url(self.redis_url, decode_responses=True)
+        self.s3, self.sqs = emulator.client("s3", endpoint), emulator.client("sqs", endpoint)
+        self.queues = {trigger.queue: trigger for trigger in triggers.queue_triggers(endpoint)}
+        self._functions = template.functions(template.read())
+        self._owner = database.connect(self.owner_url)
+
+    def sql(self, query, *params):
+        """As the owner: to look behind the API, or to let time pass."""
+        cursor = self._owner.execute(query, params or None)
+        return cursor.fetchall() if cursor.description else None
+
+    def column(self, query, *params):
+        return [next(iter(row.values())) for row in self.sql(query, *params)]
+
+    def work(self, *queues):
+        """Deliver messages until there are none."""
+        while sum(self.queues[name].deliver() for name in queues or self.queues):
+            pass
+
+    def function(self, name):
+        return self._functions[name].load()
+
+    def sweep(self):
+        self.function("Sweeper")({})
+
+    @contextmanager
+    def refusing_writes(self, table, condition):
+        """Makes the database fail, for real, on the rows that meet the condition."""
+        self.sql(
+            f"""CREATE FUNCTION sabotage() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'sabotaged'; END $$;
+                CREATE TRIGGER sabotage BEFORE INSERT OR UPDATE ON {table}
+                FOR EACH ROW WHEN (NEW.{condition}) EXECUTE FUNCTION sabotage()"""
+        )
+        try:
+            yield
+        finally:
+            self.sql("DROP FUNCTION sabotage CASCADE")
+
+    def take_messages(self, queue, wait_seconds=0):
+        """Remove what is waiting, as if it were lost."""
+        url = self.queues[queue].url
+        messages = self.sqs.receive_message(QueueUrl=url, MaxNumberOfMessages=10, WaitTimeSeconds=wait_seconds)
+        for message in messages.get("Messages", []):
+            self.sqs.delete_message(QueueUrl=url, ReceiptHandle=message["ReceiptHandle"])
+        return [message["Body"] for message in messages.get("Messages", [])]
+
+    def send(self, queue, body):
+        self.sqs.send_message(QueueUrl=self.queues[queue].url, MessageBody=body)
+
+    def keys(self, bucket):
+        pages = self.s3.get_paginator("list_objects_v2").paginate(Bucket=bucket)
+        return {item["Key"] for page in pages for item in page.get("Contents", [])}
+
+    def waiting_for_locks(self):
+        return self.column("SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'")[0]

@@ -1,0 +1,63 @@
+"""What tests that are generated from the route declarations fill their requests with."""
+
+import re
+import uuid
+
+from tests.support.api import PASSWORD
+from tests.support.company import WORKS_AT, Company
+
+
+class World:
+    """A company with one of everything."""
+
+    def __init__(self, stack):
+        company = self.company = Company(stack)
+        finished = company.finished()
+        qa_task_id, task_id = company.qa_submitted(), company.submitted()
+        self.ids = {
+            "users": company.uploader.id,
+            "source": finished["sourceId"],
+            "tasks": task_id,
+            "extraction": task_id,
+            "qa": qa_task_id,
+            "export": company.export(sampleIds=company.admin.ids("training/samples")[:1])["id"],
+            "config": "segment_chars",
+        }
+        self.fields = {
+            "sourceId": finished["sourceId"],
+            "projectId": finished["projectId"],
+            "userId": company.annotator.id,
+            "claimedBy": company.annotator.id,
+            "operatorId": company.admin.id,
+            "sampleIds": company.admin.ids("training/samples"),
+        }
+
+
+def fields_of(route, part):
+    return {field.alias: field for field in route.hints[part].model_fields.values()} if part in route.hints else {}
+
+
+def request_for(route, ids, fields, extra=None):
+    """A well-formed request. A KeyError here means that a new kind of id or field needs an example above or below."""
+    examples = {
+        "username": f"u-{uuid.uuid4().hex[:8]}",
+        "password": PASSWORD,
+        "oldPassword": PASSWORD,
+        "newPassword": PASSWORD,
+        "role": "UPLOADER",
+        "status": "ACTIVE",
+        "reason": "A reason",
+        "value": "2000",
+        "items": [WORKS_AT] if "extraction" in route.path else [{"question": "Q", "answer": "A", "itemIndexes": [0]}],
+    } | fields
+    request = {
+        "method": route.method,
+        "path": re.sub(r"{\w+}", lambda _: str(ids[route.path.split("/")[2]]), route.path),
+    }
+    for part, key in (("query", "params"), ("body", "json"), ("form", "data")):
+        if declared := fields_of(route, part):
+            request[key] = {name: examples[name] for name, f in declared.items() if f.is_required() and name != "file"}
+            request[key] |= {name: value for name, value in (extra or {}).items() if name in declared}
+    if "form" in route.hints:
+        request["files"] = {"file": ("a.txt", b"A text.")}
+    return request

@@ -1,0 +1,92 @@
+"""Schemathesis makes requests from the OpenAPI document, well-formed and not, and holds each reply to it."""
+
+import re
+
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi.checks import (
+    content_type_conformance,
+    response_schema_conformance,
+    status_code_conformance,
+)
+
+from label_backend.system.catalog import FEATURE_ROUTES
+from label_backend.system.routes import routes as system_routes
+from tests.support.api import Client, InProcess
+from tests.support.world import World, request_for
+
+ROUTES = [*system_routes, *FEATURE_ROUTES]
+CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
+each_route = pytest.mark.parametrize("route", ROUTES, ids=lambda route: f"{route.method} {route.path}")
+
+
+@pytest.fixture(scope="module")
+def world(stack):
+    yield World(stack)
+    stack.work()
+
+
+@pytest.fixture(scope="module")
+def schema(stack):
+    return schemathesis.openapi.from_wsgi("/api/openapi.json", InProcess.gateway())
+
+
+def test_the_document_is_valid_and_has_every_route(schema):
+    schema.validate()
+    paths = Client().raw("GET", "openapi.json").json()["paths"]
+    described = {(method.upper(), path): item for path in paths for method, item in paths[path].items()}
+    assert {key: item.get("x-least-role") for key, item in described.items()} == {
+        (r.method, r.path): r.role for r in ROUTES
+    }
+    assert all(item["summary"] for item in described.values())
+
+
+@each_route
+def test_no_request_gives_a_500_or_a_reply_off_its_schema(route, schema, world):
+    operation = schema[route.path][route.method]
+    modes = schemathesis.GenerationMode
+    # Logging out, or being changed by one of these requests, must not turn all the others into 401s.
+    token = world.company.log_in("admin").token if route.path.endswith("logout") else world.company.admin.token
+
+    @settings(max_examples=20, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    @given(case=operation.as_strategy(modes.POSITIVE) | operation.as_strategy(modes.NEGATIVE), real_id=st.booleans())
+    def check(case, real_id):
+        if real_id or route.path.startswith("/api/users/"):
+            case.path_parameters = dict.fromkeys(route.path_parameters, world.ids.get(route.path.split("/")[2]))
+        case.call_and_validate(headers={"Authorization": f"Bearer {token}"}, checks=CHECKS)
+
+    check()
+
+
+def test_the_replies_of_a_working_day_are_on_their_schemas(company, schema, monkeypatch):
+    """Random requests seldom get past the rules, so these are the real ones."""
+    raw, answered = Client.raw, set()
+
+    def checked(client, method, path, **request):
+        response = raw(client, method, path, **request)
+        path = response.request.url.path
+        candidates = (r for r in ROUTES if r.method == method and re.fullmatch(re.sub(r"{\w+}", "[^/]+", r.path), path))
+        operation = schema[min(candidates, key=lambda route: len(route.path_parameters)).path][method]
+        operation.validate_response(response)
+        if response.status_code == 200:
+            answered.add((method, operation.path))
+        return response
+
+    monkeypatch.setattr(Client, "raw", checked)
+    world = World(company.stack)
+    people = world.company
+    for kind, task_id in (("extraction", world.ids["extraction"]), ("qa", world.ids["qa"])):
+        people.reviewer.post(f"{kind}/{task_id}/reject", reason="Again")
+        people.annotator.post(f"tasks/{task_id}/reclaim")
+        people.annotator.put(f"{kind}/{task_id}", items=people.annotator.get(f"{kind}/{task_id}")["items"])
+        people.annotator.post(f"tasks/{task_id}/unclaim")
+        people.annotator.post("tasks/next", phase="EXTRACTION" if kind == "extraction" else "QA_GENERATION")
+    people.submitted()
+    for route in sorted(ROUTES, key=lambda route: (route.path.endswith("logout"), route.method == "DELETE")):
+        if (route.method, route.path) not in answered:
+            people.admin.raw(**request_for(route, world.ids, world.fields, {"force": True}))
+    # That one needs a generation that has failed. Its reply is the workspace, like its neighbours'.
+    assert {(r.method, r.path) for r in ROUTES} - answered == {("POST", "/api/extraction/{taskId}/regenerate-qa")}

@@ -1,0 +1,54 @@
+from tests.support.api import invalid, refused
+
+
+def test_each_list_shows_its_own_tasks(company):
+    free, held, late, early, rejected, approved = company.tasks(6)
+    company.claimed(held, by=company.reviewer)
+    for task_id in (early, late, rejected):
+        company.submitted(task_id)
+    company.reviewer.post(f"extraction/{rejected}/reject", reason="Wrong object")
+    qa = company.qa_task(approved)
+    annotator, reviewer, admin = company.annotator, company.reviewer, company.admin
+
+    assert annotator.ids("tasks/pool") == reviewer.ids("tasks/pool", phase="EXTRACTION") == [free]
+    assert annotator.ids("tasks/pool", phase="QA_GENERATION") == [qa]
+    assert reviewer.ids("tasks/pool") == [free, qa]
+    assert annotator.ids("tasks/mine") == [late, early, rejected, approved]
+    assert [task["rejectReason"] for task in annotator.every("tasks/mine", status="REJECTED")] == ["Wrong object"]
+    assert reviewer.ids("tasks/pending-review") == [early, late]
+    assert [task["id"] for task in reviewer.get("tasks/pending-review", after=early)["items"]] == [late]
+    assert admin.ids("tasks", claimedBy=reviewer.id) == [held]
+    assert admin.ids("tasks", status="UNCLAIMED", phase="EXTRACTION") == [free]
+    assert admin.ids("tasks", sourceId=company.source("Other")["id"]) == []
+
+
+def test_an_annotator_reads_free_tasks_and_their_own_and_only_the_holder_writes(company):
+    free, own, others = company.tasks(3)
+    company.claimed(own)
+    company.claimed(others, by=company.reviewer)
+    for prefix in ("tasks", "extraction"):
+        assert company.annotator.get(f"{prefix}/{free}")
+        assert company.annotator.get(f"{prefix}/{own}") == company.reviewer.get(f"{prefix}/{own}")
+        with refused(403, "FORBIDDEN"):
+            company.annotator.get(f"{prefix}/{others}")
+    for person, task_id in ((company.annotator, free), (company.annotator, others), (company.admin, own)):
+        with refused(403, "FORBIDDEN"):
+            person.put(f"extraction/{task_id}", items=[])
+
+
+def test_paging(company):
+    ids = company.tasks(25)
+
+    def page(**query):
+        found = company.admin.get("tasks", **query)
+        return found | {"items": [task["id"] for task in found["items"]]}
+
+    assert page() == {"items": ids[:20], "total": 25, "page": 1, "pageSize": 20}
+    assert page(page=3, page_size=10) == {"items": ids[20:], "total": 25, "page": 3, "pageSize": 10}
+    assert page(page=9)["items"] == []
+    assert page(order="desc", pageSize=2)["items"] == [ids[24], ids[23]]
+    assert page(after=ids[22]) == {"items": ids[23:], "total": 25, "page": 1, "pageSize": 20}
+    assert page(after=ids[2], order="DESC")["items"] == [ids[1], ids[0]]
+    for name, value in (("page", 0), ("pageSize", 201), ("order", "up")):
+        with invalid(name):
+            page(**{name: value})

@@ -1,0 +1,49 @@
+"""Past 10,000 rows, a request does the first part and a job the rest."""
+
+import hashlib
+import json
+
+from tests.support.api import download, refused
+
+
+def test_making_and_cancelling_more_tasks_than_one_request_does(company, stack):
+    task_ids = company.tasks(10_050)
+    source_id = company.source_of(task_ids[0])["id"]
+    assert company.admin.get("tasks", pageSize=1) | {"items": []} == {
+        "items": [],
+        "total": 10_000,
+        "page": 1,
+        "pageSize": 1,
+    }
+    assert company.admin.post("tasks", sourceId=source_id) == {"created": 0, "taskIds": [], "pending": True}
+    stack.work()
+    assert stack.column("SELECT count(*) FROM annotation_task_history WHERE company_id = %s", company.id) == [10_050]
+    listed = company.admin.get("tasks", pageSize=1, order="desc")
+    assert (listed["totalIsEstimate"], listed["total"] > 10_000) == (True, True)
+
+    assert company.admin.delete(f"source/{source_id}")["pending"] is True
+    (left, *_) = stack.column("SELECT id FROM annotation_task WHERE source_id = %s AND status = 'UNCLAIMED'", source_id)
+    assert company.annotator.post("tasks/next") is None
+    with refused(409, "INVALID_STATE_TRANSITION"):
+        company.annotator.post(f"tasks/{left}/claim")
+    stack.work()
+    assert stack.column("SELECT DISTINCT status FROM annotation_task WHERE source_id = %s", source_id) == ["CANCELLED"]
+    assert stack.column("SELECT DISTINCT text FROM source_unit WHERE source_id = %s", source_id) == [None]
+
+
+def test_exporting_more_samples_than_one_request_chooses_and_one_part_holds(company):
+    questions = []
+    for task_id in company.tasks(11):
+        qa_task_id = company.claimed(company.qa_task(task_id))
+        pairs = [{"question": f"{task_id}-{n}", "answer": "答" * 280, "itemIndexes": [0]} for n in range(1000)]
+        questions += [pair["question"] for pair in pairs]
+        company.annotator.post(f"qa/{qa_task_id}/submit", items=pairs)
+        company.reviewer.post(f"qa/{qa_task_id}/approve")
+    asked = company.admin.post("export/batch", filter={})
+    assert asked["pending"] is True
+    batch = company.built(asked["id"])
+    content = download(batch["files"][0]["url"])
+    assert len(content) > 8 * 2**20
+    assert [json.loads(line)["messages"][0]["content"] for line in content.splitlines()] == questions
+    assert (batch["sampleCount"], "pending" in batch) == (11_000, False)
+    assert (batch["files"][0]["lines"], batch["files"][0]["sha256"]) == (11_000, hashlib.sha256(content).hexdigest())
