@@ -58,6 +58,14 @@ def test_a_stated_encoding_overrides_detection(company):
     assert (source["encoding"], download(source["contentUrl"]).decode()) == ("gbk", "茅")
 
 
+def test_a_text_that_begins_like_a_bitmap_says_how_to_get_it_read(company):
+    assert "`encoding`" in company.source("BMW是一家汽车公司。")["errorMessage"]
+    assert (
+        download(company.source("BMW是一家汽车公司。", encoding="utf-8")["contentUrl"]).decode()
+        == "BMW是一家汽车公司。"
+    )
+
+
 @pytest.mark.parametrize(
     ("content", "options", "english", "chinese"),
     [

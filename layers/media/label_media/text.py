@@ -23,8 +23,10 @@ def read_text(content: bytes, encoding: str | None = None) -> Document:
     )
     if encoding is None:
         raise Unreadable(
-            "The file is not text, whatever its name says. Save it as UTF-8 text and upload that.",
-            "该文件的内容不是文本。请另存为 UTF-8 文本后重新上传。",
+            "The file looks like binary data, not text: it holds control characters, or begins like another format "
+            '(as "BMW" does like a bitmap). If it is text, upload it again with `encoding`, such as utf-8.',
+            "该文件看起来不是文本：它含有控制字符，或开头与其他格式相同（如“BMW”与位图）。"
+            "如果确是文本，请用 encoding 指明编码（如 utf-8）后重新上传。",
         )
     try:
         text = content.decode(encoding)
@@ -32,8 +34,8 @@ def read_text(content: bytes, encoding: str | None = None) -> Document:
     except UnicodeError as error:
         place = getattr(error, "start", 0)
         raise Unreadable(
-            f"The file is not valid {encoding} at byte {place}. Upload it again, with its real `encoding`.",
-            f"文件第 {place} 字节处不是有效的 {encoding} 编码。请用 encoding 指明实际编码后重新上传。",
+            f"The file is not valid {encoding} at byte {place}. Repair it there, or name its real `encoding`.",
+            f"文件第 {place} 字节处不是有效的 {encoding} 编码。请修复该处，或用 encoding 指明实际编码。",
         ) from None
     text = text.replace("\0", "").lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
