@@ -23,7 +23,9 @@ END $$;
 CREATE PROCEDURE isolate_by_company(target regclass) LANGUAGE plpgsql AS $$
 BEGIN
     EXECUTE format('ALTER TABLE %s ALTER company_id SET DEFAULT current_company(), ENABLE ROW LEVEL SECURITY', target);
-    EXECUTE format('CREATE POLICY own_company ON %s USING (company_id = current_company())', target);
+    -- The subquery hides the value from the planner. Otherwise it takes a company that its statistics have not yet
+    -- seen for one with no rows, and picks any index that begins with company_id.
+    EXECUTE format('CREATE POLICY own_company ON %s USING (company_id = (SELECT current_company()))', target);
 END $$;
 
 -- Accounts -----------------------------------------------------------------------------------------------------------
