@@ -46,6 +46,35 @@ def spoken(*triples, evidence=""):
         (("Acme", "sponsored", "Expo"), "What has Acme sponsored? Acme has sponsored Expo."),
         (("Acme", "based in", "Oslo", "LOC"), "Where is Acme based? Acme is based in Oslo."),
         (("Acme", "relies on", "steel"), "What does Acme rely on? Acme relies on steel."),
+        (("李明", "喜欢", "围棋"), "李明喜欢什么？ 李明喜欢围棋。"),
+        (("员工", "不得泄露", "客户资料"), "员工不得泄露什么？ 员工不得泄露客户资料。"),
+        (("孔子", "出生于", "公元前551年"), "孔子出生于什么时候？ 孔子出生于公元前551年。"),
+        (("故宫", "建于", "明朝"), "故宫建于什么时候？ 故宫建于明朝。"),
+        (("小米", "上市", "2018年7月"), "小米于什么时候上市？ 小米于2018年7月上市。"),
+        (("甲公司", "合作", "乙公司"), "甲公司与谁合作？ 甲公司与乙公司合作。"),
+        (("水", "由…组成", "氢和氧"), "水由什么组成？ 水由氢和氧组成。"),
+        (("小芳", "嫁给", "李明"), "小芳嫁给谁？ 小芳嫁给李明。"),
+        (("華為", "總部位於", "深圳"), "華為總部位於哪里？ 華為總部位於深圳。"),
+        (("奥威尔", "创作", "1984"), "奥威尔创作了什么？ 奥威尔创作了1984。"),
+        (("阿司匹林", "作用", "解热镇痛"), "阿司匹林的作用是什么？ 阿司匹林的作用是解热镇痛。"),
+        (("X1", "does not support", "IPv6"), "What does X1 not support? X1 does not support IPv6."),
+        (("Aspirin", "may cause", "ulcers"), "What may Aspirin cause? Aspirin may cause ulcers."),
+        (("X1", "cannot be used with", "X2"), "What can X1 not be used with? X1 cannot be used with X2."),
+        (("Acme", "has been sued by", "Ada"), "Who has Acme been sued by? Acme has been sued by Ada."),
+        (("Pandas", "eat", "bamboo"), "What do Pandas eat? Pandas eat bamboo."),
+        (("Ada", "met", "Babbage"), "Who did Ada meet? Ada met Babbage."),
+        (("Ada", "reports to", "Babbage"), "Who does Ada report to? Ada reports to Babbage."),
+        (("Ada", "lives in", "Leeds"), "Where does Ada live? Ada lives in Leeds."),
+        (("Ada", "born", "10 December 1815"), "When was Ada born? Ada was born on 10 December 1815."),
+        (("Acme", "founded", "1990"), "When was Acme founded? Acme was founded in 1990."),
+        (("Acme", "won in", "1990"), "When did Acme win? Acme won in 1990."),
+        (("Caesar", "died in", "44 BC"), "When did Caesar die? Caesar died in 44 BC."),
+        (("Water", "boils at", "100 °C"), "What does Water boil at? Water boils at 100 °C."),
+        (("X1", "支持", "5G"), "X1支持什么？ X1支持5G。"),
+        (("故宫", "占地", "72万平方米"), "故宫占地多少？ 故宫占地72万平方米。"),
+        (("Acme", "employees", "1,500"), "How many employees does Acme have? Acme has 1,500 employees."),
+        (("Acme", "headquartered", "Oslo"), "Where is Acme headquartered? Acme is headquartered in Oslo."),
+        (("X1", "top speed", "fast"), "What is the top speed of X1? The top speed of X1 is fast."),
         (("{s}", "{o} {0}", "{x}"), "What is the {o} {0} of {s}? The {o} {0} of {s} is {x}."),
     ],
 )
@@ -63,6 +92,8 @@ def test_one_fact(triple, expected):
             "the French book",
             "What is the language of Ada? The language of Ada is French.",
         ),
+        (("秦", "统治", "六国"), "秦统治了六国", "秦统治什么？ 秦统治六国。"),
+        (("甲", "选择", "乙"), "甲的选择是乙", "甲的选择是什么？ 甲的选择是乙。"),
         (("呐喊", "作者", "鲁迅"), "鲁迅的《呐喊》", "《呐喊》的作者是谁？ 《呐喊》的作者是鲁迅。"),
         (("华为", "CEO", "任正非"), "华为的CEO是任正非", "华为的CEO是谁？ 华为的CEO是任正非。"),
     ],
@@ -114,7 +145,7 @@ def test_every_phrase_uses_its_subject_and_objects(language):
                 assert all(word in draft.answer for word in ("S1", *objects))
 
 
-names = st.text("ab {}_%的于。\n", min_size=1, max_size=6).filter(str.strip)
+names = st.text("ab {}_%的于…。\n", min_size=1, max_size=6).filter(str.strip)
 
 
 @given(st.lists(st.tuples(names, names | st.sampled_from(["is", "has", "of", "has a", "was of"]), names), max_size=8))

@@ -56,7 +56,11 @@ def test_every_queue_has_dead_letters_and_outlasts_its_worker():
 
 @pytest.mark.parametrize(
     ("function", "unwanted"),
-    [("authorizer", {"boto3", "pydantic", "chalice"}), ("tasks", {"boto3", "chardet"}), ("extraction", {"boto3"})],
+    [
+        ("authorizer", {"boto3", "pydantic", "chalice"}),
+        ("tasks", {"boto3", "chardet", "rjieba"}),
+        ("extraction", {"boto3"}),
+    ],
 )
 def test_a_cold_start_loads_only_what_it_needs(function, unwanted):
     script = f"import runpy, sys; runpy.run_path('functions/{function}/app.py'); print(*sys.modules)"

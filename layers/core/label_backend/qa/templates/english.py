@@ -8,6 +8,7 @@ from label_backend.facts.models import Triple
 from label_backend.qa.templates.phrasing import Kind, Phrasing, fold, literal, look_up, phrasebook
 
 _COPULAS = ("is", "was", "are", "were")
+_HAVE = ("has", "have", "had")
 # "the" belongs to a name only if the name ends the phrase: "the Nile, …", but not "the Canadian team".
 _PHRASE_END = r"(?=\s*(?:[,.;:()]|$)|\s+(?:is|was|are|were|has|had|in|on|at|of|and|to|for|from|with|by|as)\b)"
 
@@ -16,19 +17,22 @@ def phrase(fact: Triple, kind: Kind) -> Phrasing:
     words = _words(fact.predicate)
     if known := look_up("en", fold(" ".join(words))):
         return known
+    words = _with_preposition(words, fact.object, kind)
     first, *rest = words
+    if kind is Kind.THING:
+        kind = _expected_by(words, fact.object)
     if rest and first in _COPULAS:
         return _described(first, rest, kind)
+    if rest and (first in _list("auxiliaries") or (first in _HAVE and _is_participle(rest[0]))):
+        return _active(first, rest, words, kind)
     if rest and first == "has" and rest[-1] not in _list("prepositions"):
         return _noun([word for word in rest if word not in ("a", "an", "the")] or rest, kind)
-    if verb := _as_active_verb(fact, words):
-        wh, tail = _ask(rest, kind)
-        return Phrasing(" ".join([wh, verb[0], "{s}", verb[1], *tail]) + "?", f"{{s}} {' '.join(words)} {{o}}.")
+    if verb := _as_active_verb(fact, words, kind):
+        return _active(verb[0], [verb[1], *rest], words, kind)
     if words[-1] in _list("prepositions"):
-        is_participle = first.endswith("ed") or first in _list("participles")
-        return _described("was" if is_participle and first not in _list("states") else "is", words, kind)
-    if first.endswith("ed") and not rest:
-        return Phrasing(f"{_ask([], kind)[0]} has {{s}} {first}?", f"{{s}} has {first} {{o}}.")
+        return _described("was" if _is_participle(first) and first not in _list("states") else "is", words, kind)
+    if first.endswith("ed") and _is_participle(first) and not rest:
+        return _active("has", words, ["has", first], kind)
     return _noun(words, kind)
 
 
@@ -65,13 +69,47 @@ def _words(predicate: str) -> list[str]:
     return [literal(word if word.isupper() and not shouted else word.lower()) for word in spaced]
 
 
+def _is_participle(word: str) -> bool:
+    return word in _list("participles") or bool(re.search("..[^e]ed$", word))
+
+
+def _with_preposition(words: list[str], target: str, kind: Kind) -> list[str]:
+    """Reads "founded 1990" as "founded in 1990", and "born Leeds" as "born in Leeds"."""
+    (first, *rest) = words
+    if rest or not (
+        first in ("born", "based", "located", "headquartered")
+        or (kind is Kind.TIME and (_is_participle(first) or first == "died"))
+    ):
+        return words
+    if first in _list("makes_works"):  # "Wrote 1984".
+        return words
+    names_a_day = kind is Kind.TIME and len(re.findall(r"\d+", target)) > 1
+    return [first, "on" if names_a_day else "in"]
+
+
+def _expected_by(words: list[str], target: str) -> Kind:
+    """What an object of no stated type probably is."""
+    stems = {_verb_forms().get(word, ("", word))[1] for word in words}
+    if stems & set(_list("of_people")):
+        return Kind.PERSON
+    is_place = words[-1] in ("in", "at") and target[0].isupper() and stems & set(_list("of_places"))
+    return Kind.PLACE if is_place or (words[-1] == "at" and "work" in stems) else Kind.THING
+
+
 def _ask(words: list[str], kind: Kind) -> tuple[str, list[str]]:
     """The question word, and what is left of the predicate: "where" and "when" take the preposition with them."""
-    if words and words[-1] in ("in", "at", "on") and kind in (Kind.PLACE, Kind.TIME):
+    if words[-1] in ("in", "at", "on") and kind in (Kind.PLACE, Kind.TIME):
         return ("Where" if kind is Kind.PLACE else "When"), words[:-1]
-    if words == ["at"] and kind is not Kind.AMOUNT:
-        return "Where", []
-    return ("Who" if kind is Kind.PERSON or (words and words[-1] == "by") else "What"), words
+    if words[-1] == "at" and kind is Kind.ORGANIZATION:
+        return "Where", words[:-1]
+    return ("Who" if kind is Kind.PERSON or words[-1] == "by" else "What"), words
+
+
+def _active(auxiliary: str, asked: list[str], stated: list[str], kind: Kind) -> Phrasing:
+    if auxiliary == "cannot":
+        auxiliary, asked = "can", ["not", *asked]
+    wh, tail = _ask(asked, kind)
+    return Phrasing(" ".join([wh, auxiliary, "{s}", *tail]) + "?", f"{{s}} {' '.join(stated)} {{o}}.")
 
 
 def _plural(word: str) -> str:
@@ -91,7 +129,7 @@ def _verb_forms() -> dict[str, tuple[str, str]]:
     return forms
 
 
-def _as_active_verb(fact: Triple, words: list[str]) -> tuple[str, str] | None:
+def _as_active_verb(fact: Triple, words: list[str], kind: Kind) -> tuple[str, str] | None:
     """The auxiliary and the base form."""
     first, has_preposition = words[0], words[-1] in _list("prepositions")
     if known := _verb_forms().get(first):
@@ -100,16 +138,18 @@ def _as_active_verb(fact: Triple, words: list[str]) -> tuple[str, str] | None:
         is_passive = auxiliary == "did" and len(words) == 2 and has_preposition
         return None if is_passive and (words[-1] == "by" or not intransitive) else known
     # "inhibits" or "products"? A verb has a preposition after it, or its subject before it in the evidence.
-    follows_subject = fold(f"{fact.subject} {first} ") in fold(fact.source_snippet or "")
+    follows_subject = kind is not Kind.AMOUNT and fold(f"{fact.subject} {first}") in fold(fact.source_snippet or "")
     if re.search("[^sui]s$", first) and (follows_subject or (has_preposition and words[-1] != "of")):
         return "does", re.sub("(?<=ss|ch|sh)es$|s$", "", re.sub("(?<=..)ies$", "y", first))
-    return None
+    # "Pandas eat": the base form, after a plural.
+    is_base_form = _plural(first) in _verb_forms() and words[-1] != "of"
+    return ("do", first) if is_base_form and (follows_subject or re.search("[^sui]s$", fact.subject)) else None
 
 
 def _described(copula: str, words: list[str], kind: Kind) -> Phrasing:
     if len(words) > 1 and words[0] in _list("one_of_many"):
         words = ["an" if words[0][0] in "aeio" else "a", *words]
-    elif words[-1] == "of" and not (words[0].endswith("ed") or words[0] in (*_list("participles"), *_list("bare"))):
+    elif words[-1] == "of" and not (_is_participle(words[0]) or words[0] in _list("bare")):
         words = ["the", *words]
     wh, tail = _ask(words, kind)
     return Phrasing(" ".join([wh, copula, "{s}", *tail]) + "?", f"{{s}} {copula} {' '.join(words)} {{o}}.")
@@ -119,6 +159,8 @@ def _noun(words: list[str], kind: Kind) -> Phrasing:
     head = words.index("of") - 1 if "of" in words[1:] and words[0] != "of" else len(words) - 1
     wh = "Who" if kind is Kind.PERSON or words[head].lower() in _list("people") else "What"
     already_plural = bool(re.search("[^sui]s$", words[head]))
+    if already_plural and kind is Kind.AMOUNT and words[head] in _list("counted"):
+        return Phrasing(f"How many {' '.join(words)} does {{s}} have?", f"{{s}} has {{o}} {' '.join(words)}.")
     several = " ".join([*words[:head], words[head] if already_plural else _plural(words[head]), *words[head + 1 :]])
     one, verb = " ".join(words), "are" if already_plural else "is"
     return Phrasing(

@@ -32,9 +32,15 @@ class Phrasing:
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
+_COUNT = r"[\d〇零一二三四五六七八九十]{1,4} ?"
 _DATE = re.compile(
-    rf"(?:(?:{_DAY} )?{_MONTH}(?: {_DAY})? ?,? )?(?:1\d|20)\d\d|\d{{4}}[-/.]\d\d?(?:[-/.]\d\d?)?"
-    r"|\d{3,4} ?年(?: ?\d\d? ?月(?: ?\d\d? ?[日号])?)?"
+    rf"(?:(?:{_DAY} )?{_MONTH}(?: {_DAY})? ?,? )?(?:1\d|20)\d\ds?|{_DAY} {_MONTH}|{_MONTH} {_DAY}"
+    r"|\d{4}[-/.]\d\d?(?:[-/.]\d\d?)?|\d{1,4} (?:bce?|ad|ce)|ad \d{1,4}|\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d"
+    rf"|(?:(?:公元前?|前){_COUNT}年|[\d〇零一二三四五六七八九]{{3,4}} ?年|[去今明]年)(?: ?{_COUNT}月(?: ?{_COUNT}[日号])?)?"
+    rf"|{_COUNT}月(?: ?{_COUNT}[日号])?|(?:公元前?)?{_COUNT}世纪.{{0,5}}|.{{1,2}}(?:朝|年间|时期)|[秦汉唐宋元明清]代"
+)
+_AMOUNT = re.compile(
+    r"[$€£¥]\d[\d,.]* ?[a-z]*|\d[\d,.]*(?:%| ?°[cf]| [a-z]+| ?[万亿]?(?:.{0,2}[元米克吨]|人|个|天|岁|次|小时|公里|公斤)?)"
 )
 
 
@@ -54,14 +60,16 @@ def look_up(language: str, predicate: str) -> Phrasing | None:
 
 
 def kind_of(name: str, stated_type: str | None) -> Kind:
-    """By the type that the annotator gave, in either language, else by the look of a date."""
+    """By the type that the annotator gave, in either language, else by the look of a date or an amount."""
     stated = fold(stated_type or "")
     for kind in Kind:
         if stated in phrasebook("en")["types"].get(kind, ()):
             return kind
         if stated.endswith(tuple(phrasebook("zh")["types"].get(kind, ()))):
             return kind
-    return Kind.TIME if _DATE.fullmatch(fold(name)) else Kind.THING
+    if _DATE.fullmatch(fold(name)):
+        return Kind.TIME
+    return Kind.AMOUNT if _AMOUNT.fullmatch(fold(name)) else Kind.THING
 
 
 def fold(name: str) -> str:
