@@ -154,7 +154,7 @@ def disable(code: str, data_dir: Path) -> None:
 
 @company.command("reset-admin")
 @click.argument("code")
-@click.option("--admin", help="The username; made if it does not exist.  [default: the company's oldest ADMIN]")
+@click.option("--admin", help="The username.  [default: the company's oldest ADMIN]")
 @data_dir_option
 def reset_admin(code: str, admin: str | None, data_dir: Path) -> None:
     """Make a user an active ADMIN with a new password, from LABEL_ADMIN_PASSWORD or asked for."""

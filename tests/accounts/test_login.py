@@ -94,3 +94,12 @@ def test_changing_your_password_ends_your_other_tokens(company):
     with refused(401, "USER_NOT_FOUND"):
         company.log_in("annotator")
     assert company.log_in("annotator", "密" * 24).token
+
+
+def test_guessing_the_old_password_counts_towards_the_hold(company):
+    change = partial(company.annotator.put, "auth/password", newPassword="taken over")
+    for _ in range(10):
+        with invalid("oldPassword"):
+            change(oldPassword="a guess")
+    with refused(429, "TOO_MANY_ATTEMPTS"):
+        change(oldPassword=PASSWORD)

@@ -1,10 +1,13 @@
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from label_backend.accounts import tokens
+from label_backend.accounts.models import AccountStatus
+from label_backend.companies import service as companies
 from label_backend.plumbing import audit_trail
+from label_backend.plumbing.database import owner_transaction
 from tests.support.api import PASSWORD, at_once, eventually, invalid, outcomes, refused
+from tests.support.pause import Pause
 
 
 def test_creating_and_updating_a_user(company, other_company, stack):
@@ -26,6 +29,10 @@ def test_creating_and_updating_a_user(company, other_company, stack):
     for field, value in (("username", "x" * 51), ("username", "a\u200bb"), ("password", "1234567"), ("role", "ROOT")):
         with invalid(field):
             company.admin.post("users", **new | {field: value})
+
+    for field, value in (("status", "DISABLED"), ("role", "UPLOADER")):
+        with invalid("body", saying=f"/{field}"):
+            company.admin.put(f"users/{user['id']}", **{field: value})
 
     person = company.log_in("李雷")
     assert company.admin.put(f"users/{user['id']}", realName="雷")["realName"] == person.get("auth/me")["realName"]
@@ -83,22 +90,6 @@ def test_two_admins_demoting_each_other_leave_one(company):
         winner.put(f"users/{loser.id}/role", role="ADMIN")
 
 
-class Pause:
-    """Stops the first call of a real function just after it returns, until the test lets it go on."""
-
-    def __init__(self, monkeypatch, module, name):
-        self.reached, self.resume, real = threading.Event(), threading.Event(), getattr(module, name)
-
-        def paused(*arguments):
-            result = real(*arguments)
-            if not self.reached.is_set():
-                self.reached.set()
-                assert self.resume.wait(30)
-            return result
-
-        monkeypatch.setattr(module, name, paused)
-
-
 def test_a_cache_fill_that_read_before_a_role_change_is_not_kept(company, monkeypatch):
     person, admin = company.reviewer, company.admin
     fill = Pause(monkeypatch, tokens, "_load_permissions")
@@ -125,6 +116,18 @@ def test_a_cache_fill_that_starts_just_before_the_commit_waits_for_it(company, s
         assert request.result().status_code == 403
     with refused(403, "FORBIDDEN"):
         person.get("tasks/pending-review")
+
+
+def test_a_cache_fill_during_a_companys_enabling_does_not_lock_the_user_out(company, stack):
+    ended = company.admin
+    with owner_transaction(stack.owner_url) as tx:
+        companies.set_status(tx, company.code, AccountStatus.DISABLED)
+    with ThreadPoolExecutor() as pool, owner_transaction(stack.owner_url) as tx:
+        companies.set_status(tx, company.code, AccountStatus.ACTIVE)
+        request = pool.submit(ended.raw, "GET", "auth/me")
+        eventually(stack.waiting_for_locks)
+    assert request.result().status_code == 401
+    assert company.log_in("admin").get("auth/me")
 
 
 def test_an_admin_who_is_demoted_meanwhile_cannot_promote_themselves_back(company, stack, monkeypatch):

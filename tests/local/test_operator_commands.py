@@ -26,8 +26,8 @@ def test_creating_and_listing_companies(live):
     ]
     assert json.loads(live.operate("company", "list", "--json").stdout.splitlines()[0])["companyCode"] == "default"
     for code, name, cause in (
-        ("ACME", "Other", "'ACME' exists"),
-        ("other", "艾克米", "'艾克米' exists"),
+        ("ACME", "Other", "code 'ACME' is taken"),
+        ("other", "艾克米", "name '艾克米' is taken"),
         ("a b", "X", "code"),
     ):
         again = live.operate("company", "create", code, "--name", name, "--admin", "boss")
@@ -65,7 +65,7 @@ def test_resetting_an_admin(live):
         old.get("auth/me")
     live.operate("company", "reset-admin", company.code, "--admin", "annotator")
     assert company.log_in("annotator").get("auth/me")["role"] == "ADMIN"
-    assert "no company 'absent'" in live.operate("company", "reset-admin", "absent").stderr
+    assert "no user 'amdin'" in live.operate("company", "reset-admin", company.code, "--admin", "amdin").stderr
 
 
 def test_global_defaults(live):

@@ -7,7 +7,7 @@ from label_backend.accounts.models import AccountStatus, Credentials, Session, U
 from label_backend.config import keys
 from label_backend.config import service as config
 from label_backend.plumbing.audit_trail import Entry
-from label_backend.plumbing.database import Row, transaction
+from label_backend.plumbing.database import Row, Tx, transaction
 from label_backend.plumbing.errors import Code, Refusal
 
 FAILURES_BEFORE_HOLD = 10
@@ -26,7 +26,7 @@ def log_in(credentials: Credentials, entry: Entry) -> Session:
             entry.operator_name = user["username"]
         _check_not_held(past)
         correct = passwords.matches(credentials.password, user["password_hash"] if user else None)
-        failures = 0 if correct else past["failures"] % FAILURES_BEFORE_HOLD + 1
+        failures = 0 if correct else _one_more(past)
         if failures != past["failures"]:
             store.set_login_failures(tx, *name, failures)
         ttl_seconds = int(config.value(tx, keys.TOKEN_TTL))
@@ -38,6 +38,27 @@ def log_in(credentials: Credentials, entry: Entry) -> Session:
         )
     _check_active(user)
     return Session(token=tokens.issue(user, ttl_seconds), expires_in=ttl_seconds, user=User.model_validate(user))
+
+
+def confirm_password(tx: Tx, user: Row, password: str) -> bool:
+    """A wrong one counts towards the login hold, or a stolen token would allow endless guesses."""
+    name = user["company_code"], user["username"]
+    _check_not_held(store.begin_login(tx, *name))
+    if passwords.matches(password, user["password_hash"]):
+        return True
+
+    def count_failure() -> None:
+        with transaction(None) as counting:
+            store.set_login_failures(counting, *name, _one_more(store.begin_login(counting, *name)))
+
+    tx.after_rollback.append(count_failure)
+    return False
+
+
+def _one_more(past: Row) -> int:
+    """The count starts again after a hold is over."""
+    failures: int = past["failures"]
+    return 1 if failures >= FAILURES_BEFORE_HOLD and past["seconds_ago"] >= HOLD_SECONDS else failures + 1
 
 
 def _check_not_held(past: Row) -> None:

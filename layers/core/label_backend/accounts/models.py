@@ -1,7 +1,7 @@
 from enum import auto
 from typing import Annotated
 
-from pydantic import AfterValidator, StringConstraints
+from pydantic import AfterValidator, StringConstraints, model_validator
 
 from label_backend.plumbing.choices import Choice
 from label_backend.plumbing.identity import Role
@@ -75,6 +75,16 @@ class NewUser(Model):
 class UserChange(Model):
     real_name: RealName | None = None
     password: NewPassword | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def leaves_access_alone(cls, body: object) -> object:
+        """Ignoring these would let an admin believe that access had been taken away."""
+        for field in ("role", "status"):
+            if isinstance(body, dict) and field in body:
+                route = f"PUT /api/users/{{id}}/{field}"
+                raise field_problem(f"Change the {field} with {route}", f"请通过 {route} 修改 {field}")
+        return body
 
 
 class StatusChange(Model):

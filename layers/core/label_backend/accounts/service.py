@@ -1,6 +1,6 @@
 """Managing users. A company's account changes run one at a time, so each sees the last one's outcome."""
 
-from label_backend.accounts import passwords, states, store, tokens
+from label_backend.accounts import login, passwords, states, store, tokens
 from label_backend.accounts.models import AccountStatus, NewUser, PasswordChange, User, UserChange
 from label_backend.plumbing import permission_cache
 from label_backend.plumbing.database import Row, Tx
@@ -58,21 +58,21 @@ def set_role(tx: Tx, caller: Caller, user_id: int, role: Role) -> User:
 
 
 def change_password(tx: Tx, caller: Caller, change: PasswordChange, authorization: str) -> None:
-    user = _lock_user(tx, caller.user_id)
-    if user["token_epoch"] != tokens.epoch_of(authorization):  # Ended since the authorizer saw it.
-        raise tokens.Unauthorized
-    if not passwords.matches(change.old_password, user["password_hash"]):
+    if not login.confirm_password(tx, _find(tx, caller.user_id), change.old_password):
         raise Invalid.field("oldPassword", "This is not your current password", "与当前密码不符")
-    user = _write(tx, caller.user_id, end_tokens=True, password_hash=passwords.hash_of(change.new_password))
+    password_hash = passwords.hash_of(change.new_password)
+    if _lock_user(tx, caller.user_id)["token_epoch"] != tokens.epoch_of(authorization):
+        raise tokens.Unauthorized  # Ended since the authorizer saw it.
+    user = _write(tx, caller.user_id, end_tokens=True, password_hash=password_hash)
     tx.after_commit.append(lambda: tokens.carry_over(authorization, user["token_epoch"]))
 
 
 def restore_admin(tx: Tx, admin: NewUser) -> User:
-    """For an operator: make this name an active ADMIN with this password, whether or not it exists."""
+    """For an operator: make this user an active ADMIN with this password."""
     tx.lock("accounts")
     user = store.find_by_name(tx, admin.username)
     if user is None:
-        return create(tx, None, admin)
+        raise NotFound(Text("user", "用户"), repr(admin.username))
     status = states.ENABLE.apply(user["status"])
     password_hash = passwords.hash_of(admin.password)
     return User.model_validate(

@@ -7,12 +7,18 @@ from label_backend.plumbing.paging import Listing
 
 USERS = Listing(User, "sys_user", "u", "u.id, u.username, u.real_name, u.role, u.status, u.company_id")
 
-_ACCOUNT = """SELECT u.*, c.status AS company_status FROM sys_user u JOIN sys_company c ON c.id = u.company_id
-              WHERE u.company_id = current_company()"""
+_ACCOUNT = """SELECT u.*, c.status AS company_status, c.company_code
+              FROM sys_user u JOIN sys_company c ON c.id = u.company_id WHERE u.company_id = current_company()"""
 
 
-def find(tx: Tx, user_id: int, lock: str = "") -> Row | None:
-    return tx.first(f"{_ACCOUNT} AND u.id = %(id)s {lock and f'FOR {lock} OF u'}", id=user_id)
+def find(tx: Tx, user_id: int) -> Row | None:
+    return tx.first(f"{_ACCOUNT} AND u.id = %(id)s", id=user_id)
+
+
+def find_for_share(tx: Tx, user_id: int) -> Row | None:
+    # Two statements: one that had waited for the lock would still see the company as it was before.
+    tx.run("SELECT FROM sys_user WHERE id = %(id)s FOR SHARE", id=user_id)
+    return find(tx, user_id)
 
 
 def find_by_name(tx: Tx, username: str) -> Row | None:

@@ -78,7 +78,7 @@ def _load_permissions(company_id: int, user_id: int) -> Permissions | None:
     from label_backend.config import keys, service
 
     with transaction(company_id) as tx:
-        user = store.find(tx, user_id, lock="SHARE")
+        user = store.find_for_share(tx, user_id)
         if user is None:
             return None
         return Permissions(

@@ -16,11 +16,11 @@ from label_backend.projects import store as projects
 def create(tx: Tx, new: NewCompany, admin: NewUser) -> Company:
     company = store.insert(tx, new)
     if company is None:
-        taken = new.code if store.find(tx, new.code) else new.name
+        en, zh, taken = ("code", "代码", new.code) if store.find(tx, new.code) else ("name", "名称", new.name)
         raise Refusal(
             Code.ALREADY_EXISTS,
-            f"A company called {taken!r} exists. Choose another.",
-            f"公司“{taken}”已存在，请换一个。",
+            f"The company {en} {taken!r} is taken. Choose another.",
+            f"公司{zh}“{taken}”已被使用，请换一个。",
         )
     tx.enter_company(company.id)
     projects.insert_default(tx)
@@ -42,8 +42,8 @@ def set_status(tx: Tx, code: str, status: AccountStatus) -> Company:
 
 def reset_admin(tx: Tx, code: str, admin: NewUser) -> User:
     company = enter(tx, code)
+    users.set_login_failures(tx, code, admin.username, 0)
     user = accounts.restore_admin(tx, admin)
-    users.set_login_failures(tx, code, user.username, 0)
     _record(tx, company, "COMPANY_ADMIN_RESET", admin=user.username)
     return user
 
