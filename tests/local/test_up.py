@@ -159,3 +159,12 @@ def test_it_can_use_existing_servers_but_not_mix_up_two_databases(stack, tmp_pat
         environment = {"LABEL_DATABASE_URL": make_conninfo(url, **wrong), "LABEL_REDIS_URL": redis_url}
         failed = command("up", "--data-dir", tmp_path, "--port", 0, **environment)
         assert (failed.returncode, cause in failed.stderr, "Traceback" in failed.stderr) == (1, True, False)
+
+
+def test_an_interrupted_demo_load_is_finished_by_the_next_start(tmp_path):
+    with Up(tmp_path, "--demo"):
+        eventually(lambda: len(list(tmp_path.glob("s3/objects/*/source-data/text/*/*.txt"))) >= 3, seconds=120)
+    assert "demo_password" not in (tmp_path / "state.json").read_text()
+    with Up(tmp_path, "--demo") as up:
+        titles = [source["title"] for source in up.ready().log_in("demo-uploader").every("source/list")]
+    assert len(titles) == len(set(titles)) == 10

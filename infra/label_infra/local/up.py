@@ -13,6 +13,8 @@ from pathlib import Path
 
 import click
 
+from label_backend.accounts import service as accounts
+from label_backend.accounts import store as users
 from label_backend.companies import service as companies
 from label_backend.companies import store as company_store
 from label_backend.companies.models import NewCompany
@@ -43,7 +45,8 @@ def run(data_dir: Path, port: int, with_demo: bool) -> None:
         _listen(port) as listener,
     ):
         base = services.start(folder, supervisor)
-        environment = {name: value for name, value in os.environ.items() if name not in _WITHHELD} | base.environment
+        os.environ.update(base.environment)
+        environment = {name: value for name, value in os.environ.items() if name not in _WITHHELD}
         _create_first_company(base, chosen_password)
         supervisor.start(
             Program(
@@ -106,7 +109,12 @@ def _load_demo(
     click.echo("Loading the demo …", err=True)
     password = chosen_password or secrets.token_hex(8)
     with owner_transaction(base.owner_url) as tx:
-        companies.reset_admin(tx, "default", admin_account.checked("demo-admin", password))
+        companies.enter(tx, "default")
+        demo_admin = admin_account.checked("demo-admin", password)
+        if users.find_by_name(tx, demo_admin.username):  # The last load was interrupted.
+            accounts.restore_admin(tx, demo_admin)
+        else:
+            accounts.create(tx, None, demo_admin)
     command = _python("label_infra.local.demo", str(folder.path / "demo-train.jsonl"))
     supervisor.run(Program("demo", command, environment | {"LABEL_DEMO_PASSWORD": password}))
     # A password that a person chose is not written down.
