@@ -81,7 +81,8 @@ Resources:
           ResponseTemplates:
             application/json: >-
               {"code": "UNAUTHORIZED", "data": null,
-              "message": "The token is missing or has ended. Log in. 令牌缺失或已失效，请登录。"}
+              "message": "No valid token. Log in, and send Authorization: Bearer TOKEN.
+              令牌缺失或已失效。请登录，并发送 Authorization: Bearer 令牌。"}
         MISSING_AUTHENTICATION_TOKEN:
           StatusCode: 404
           ResponseParameters:
@@ -393,6 +394,7 @@ Resources:
           Properties:
             Queue: !GetAtt QaQueue.Arn
             BatchSize: 10
+            ScalingConfig: {MaximumConcurrency: 4} # A project's jobs take turns, so more workers would only wait.
             FunctionResponseTypes: [ReportBatchItemFailures]
 
   ExportWorker:
@@ -403,6 +405,8 @@ Resources:
       Timeout: 900
       Policies:
         - S3CrudPolicy: {BucketName: !Ref ExportBucket}
+        - Statement:
+            - {Effect: Allow, Action: s3:AbortMultipartUpload, Resource: !Sub "${ExportBucket.Arn}/*"}
       Events:
         Queue:
           Type: SQS

@@ -17,6 +17,8 @@ TRIPLES = [
     {"subject": "莫高窟", "predicate": "始建于", "object": "366年", "sourceOffset": {"start": 11, "end": 22}},
 ]
 
+if len(sys.argv) < 2:
+    sys.exit(__doc__)
 password, url = sys.argv[1], sys.argv[2] if len(sys.argv) > 2 else "http://127.0.0.1:8080"
 
 

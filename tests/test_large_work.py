@@ -2,11 +2,15 @@
 
 import hashlib
 import json
+from concurrent.futures import ThreadPoolExecutor
 
-from tests.support.api import download, refused
+from label_backend.plumbing import audit_trail
+from tests.support.api import download, eventually, refused
+from tests.support.company import WORKS_AT
+from tests.support.pause import Pause
 
 
-def test_making_and_cancelling_more_tasks_than_one_request_does(company, stack):
+def test_making_and_cancelling_more_tasks_than_one_request_does(company, stack, monkeypatch):
     task_ids = company.tasks(10_050)
     source_id = company.source_of(task_ids[0])["id"]
     assert company.admin.get("tasks", pageSize=1) | {"items": []} == {
@@ -21,7 +25,18 @@ def test_making_and_cancelling_more_tasks_than_one_request_does(company, stack):
     listed = company.admin.get("tasks", pageSize=1, order="desc")
     assert (listed["totalIsEstimate"], listed["total"] > 10_000) == (True, True)
 
-    assert company.admin.delete(f"source/{source_id}")["pending"] is True
+    last, admin = company.claimed(listed["items"][0]["id"]), company.admin
+    commit = Pause(monkeypatch, audit_trail, "record_with")
+    with ThreadPoolExecutor() as pool:
+        pool.submit(company.annotator.put, f"extraction/{last}", items=[WORKS_AT])
+        assert commit.reached.wait(30)
+        deletion = pool.submit(admin.raw, "DELETE", f"source/{source_id}")
+        eventually(lambda: stack.waiting_for_locks() or deletion.done())
+        commit.resume.set()
+    assert deletion.result().json()["code"] == "SOURCE_IN_USE"
+
+    assert company.admin.delete(f"source/{source_id}", force=True)["pending"] is True
+    assert company.annotator.ids("tasks/pool") == []
     (left, *_) = stack.column("SELECT id FROM annotation_task WHERE source_id = %s AND status = 'UNCLAIMED'", source_id)
     assert company.annotator.post("tasks/next") is None
     with refused(409, "INVALID_STATE_TRANSITION"):

@@ -1,6 +1,6 @@
 import json
 
-from label_backend.plumbing import jobs
+from label_backend.plumbing import jobs, leases
 from label_backend.plumbing.leases import MAX_ATTEMPTS
 from label_backend.qa import worker
 
@@ -18,17 +18,29 @@ def test_a_worker_that_lost_its_lease_commits_nothing(company, stack, monkeypatc
     company.approved()
     draft_pairs = worker.draft_pairs
 
-    def stall_while_another_attempt_finishes(facts):
-        monkeypatch.setattr(worker, "draft_pairs", draft_pairs)
+    def stall_until_another_attempt_has_begun(facts):
         company.sweep_overdue_jobs()
-        stack.work()
-        return []
+        stack.take_messages("QaQueue")
+        assert leases._take(job_of(company)["id"]).attempt == 2
+        return draft_pairs(facts)
 
-    monkeypatch.setattr(worker, "draft_pairs", stall_while_another_attempt_finishes)
+    monkeypatch.setattr(worker, "draft_pairs", stall_until_another_attempt_has_begun)
     stack.work()
-    assert (job_of(company)["status"], job_of(company)["attempt"]) == ("DONE", 2)
-    assert len(company.annotator.post("tasks/next", phase="QA_GENERATION")["items"]) == 2
-    assert company.annotator.post("tasks/next", phase="QA_GENERATION") is None
+    assert (job_of(company)["status"], job_of(company)["attempt"]) == ("RUNNING", 2)
+    assert company.admin.ids("tasks", phase="QA_GENERATION") == []
+
+
+def test_spare_copies_of_a_message_do_not_use_up_the_attempts(company, stack):
+    company.approved()
+    (message,) = stack.take_messages("QaQueue")
+    with stack.refusing_writes("template_question", f"company_id = {company.id}"):
+        for _ in range(MAX_ATTEMPTS):
+            stack.send("QaQueue", message)
+        stack.work()
+    assert (job_of(company)["status"], job_of(company)["attempt"]) == ("PENDING", 1)
+    company.sweep_overdue_jobs()
+    stack.work()
+    assert job_of(company)["status"] == "DONE"
 
 
 def test_a_job_whose_workers_keep_dying_ends_visibly(company, stack):

@@ -42,3 +42,22 @@ def test_samples_follow_their_task_through_a_rejection(company):
     assert approved[0]["glmFormatJson"] == {
         "messages": [{"role": "user", "content": "D"}, {"role": "assistant", "content": "An answer."}]
     }
+
+
+def test_items_under_another_name_are_not_dropped_in_silence(company):
+    for path in (f"qa/{company.claimed(company.qa_task())}", f"extraction/{company.claimed()}"):
+        with invalid("body", saying="'pairs'"):
+            company.annotator.post(f"{path}/submit", pairs=[pair("Edited", 0)])
+
+
+def test_long_answers_have_a_limit_and_so_has_a_page_of_them(company):
+    long = pair("Q", 0) | {"answer": "答" * 20_000}
+    for task_id in company.tasks(3):
+        path = f"qa/{company.claimed(company.qa_task(task_id))}"
+        with invalid("items.0.answer", saying="20000"):
+            company.annotator.put(path, items=[long | {"answer": "a" * 20_001}])
+        company.annotator.post(f"{path}/submit", items=[long] * 16)
+        company.reviewer.post(f"{path}/approve")
+    assert len(company.admin.get("training/samples")["items"]) == 20
+    with refused(413, "TOO_LARGE", saying="pageSize"):
+        company.admin.get("training/samples", pageSize=200)

@@ -53,6 +53,16 @@ def test_other_encodings_read_as_their_utf8_twin(company, encoding):
     assert download(company.source(CHINESE.encode(encoding))["contentUrl"]) == CHINESE.encode()
 
 
+def test_a_doubtful_guess_at_the_encoding_is_not_silent(company):
+    damaged = company.source(CHINESE.encode() * 20 + b"\xa0 end")
+    assert (damaged["ingestStatus"], "`encoding`" in damaged["errorMessage"]) == ("FAILED", True)
+    for content in ("Très bon café. ".encode() * 20 + b"\xa0 end", "Москва — столица России.".encode("cp1251")):
+        assert [warning["code"] for warning in company.source(content)["warnings"]] == ["ENCODING_DOUBTFUL"]
+    for content, encoding in ((b"Plain words.", "utf-8"), (CHINESE.encode("gbk"), "gb18030")):
+        source = company.source(content)
+        assert (source["encoding"], source["warnings"]) == (encoding, [])
+
+
 def test_a_stated_encoding_overrides_detection(company):
     source = company.source("é".encode(), encoding="GBK")
     assert (source["encoding"], download(source["contentUrl"]).decode()) == ("gbk", "茅")

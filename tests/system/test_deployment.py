@@ -22,7 +22,7 @@ def zipped(folder, prefix):
 
 
 def packaged(s3):
-    """What `sam package` does. The libraries come from the interpreter that runs ministack."""
+    """Zips the code as Lambda expects it. The libraries come from the interpreter that runs ministack."""
     declared = template.read()
     s3.create_bucket(Bucket="code")
     for name, resource in declared["Resources"].items():

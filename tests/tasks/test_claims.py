@@ -46,6 +46,8 @@ def test_next_serves_priority_then_age_within_its_filter(company, stack):
     stack.sql("UPDATE annotation_task SET priority = 1 WHERE id = %s", urgent)
     take = partial(company.annotator.post, "tasks/next")
     assert take(phase="QA_GENERATION") is None
+    assert company.annotator.post("tasks/next?phase=QA_GENERATION") is None
+    assert company.admin.ids("audit", operationType="TASK_CLAIM") == []
     assert take(sourceId=company.source_of(later)["id"])["task"]["id"] == later
     assert [take()["task"]["id"] for _ in range(3)] == [urgent, first, second]
     assert take() is None

@@ -8,19 +8,35 @@ import chardet
 from label_media.errors import Unreadable
 
 # What users' editors write. A longer list makes short Chinese texts easier to mistake.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5", "cp932", "cp949", "cp1252")
+_ENCODINGS = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "gb18030",
+    "big5",
+    "cp932",
+    "cp949",
+    "cp1252",
+)
+# UTF-8 with one damaged byte is read as something else, and scores 0.1 or less. So can a few words of real GBK.
+_SURE_ENOUGH = 0.11
 
 
 @dataclass(frozen=True)
 class Document:
     text: str
     encoding: str
+    is_doubtful: bool
 
 
 def read_text(content: bytes, encoding: str | None = None) -> Document:
-    encoding = (
-        encoding or chardet.detect(content, max_bytes=len(content) or 1, include_encodings=_ENCODINGS)["encoding"]
-    )
+    is_doubtful = False
+    if encoding is None:
+        guess = chardet.detect(content, max_bytes=len(content) or 1, include_encodings=_ENCODINGS)
+        encoding, is_doubtful = guess["encoding"], guess["confidence"] < _SURE_ENOUGH
     if encoding is None:
         raise Unreadable(
             "The file looks like binary data, not text: it holds control characters, or begins like another format "
@@ -40,4 +56,5 @@ def read_text(content: bytes, encoding: str | None = None) -> Document:
     text = text.replace("\0", "").lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
         raise Unreadable("The file is empty. Upload one that holds text.", "文件是空的，请上传有文字内容的文件。")
-    return Document(text, codecs.lookup(encoding).name)
+    name = codecs.lookup(encoding).name
+    return Document(text, "utf-8" if name == "ascii" else name, is_doubtful)

@@ -7,15 +7,22 @@ from label_backend.plumbing.routing import Routes
 from label_backend.qa import service as qa
 from label_backend.qa.models import QaWorkspace
 from label_backend.tasks import claims
-from label_backend.tasks.models import NextTask, Phase
+from label_backend.tasks.models import NextQuery, NextTask, Phase
 
 routes = Routes()
 
 
-@routes.post("/api/tasks/next", Role.ANNOTATOR, Audit("TASK_CLAIM", "TASK", ("phase",), target="reply.task.id"))
-def claim_next_task(tx: Tx, caller: Caller, body: NextTask) -> ExtractionWorkspace | QaWorkspace | None:
-    """Claim the oldest free task and open it. The data is null when there is none."""
-    task = claims.claim_next(tx, caller, body)
+@routes.post(
+    "/api/tasks/next",
+    Role.ANNOTATOR,
+    Audit("TASK_CLAIM", "TASK", ("phase",), target="reply.task.id", skip_empty_reply=True),
+)
+def claim_next_task(
+    tx: Tx, caller: Caller, query: NextQuery, body: NextTask
+) -> ExtractionWorkspace | QaWorkspace | None:
+    """Claim the oldest free task and open it. The data is null when there is none. Filters go in either place."""
+    wanted = NextTask(**query.model_dump(exclude_none=True) | body.model_dump(exclude_unset=True))
+    task = claims.claim_next(tx, caller, wanted)
     if task is None:
         return None
-    return extraction.workspace(tx, task) if body.phase is Phase.EXTRACTION else qa.workspace(tx, task)
+    return extraction.workspace(tx, task) if wanted.phase is Phase.EXTRACTION else qa.workspace(tx, task)

@@ -1,12 +1,13 @@
 from label_backend.config import service
 from label_backend.config.models import KeyName, NewValue, ScopeQuery, Setting, SettingQuery
-from label_backend.plumbing.audit_trail import Audit
+from label_backend.plumbing.audit_trail import Audit, Entry
 from label_backend.plumbing.database import Tx
 from label_backend.plumbing.identity import Caller, Role
 from label_backend.plumbing.paging import Page
 from label_backend.plumbing.routing import Routes
 
 routes = Routes()
+_AUDITED_CHARS = 2000
 
 
 @routes.get("/api/config", Role.ADMIN)
@@ -15,11 +16,12 @@ def list_settings(tx: Tx, query: SettingQuery) -> Page[Setting]:
     return service.list_settings(tx, query)
 
 
-# The value is not recorded: a refused URL may hold a credential.
 @routes.put("/api/config/{key}", Role.ADMIN, Audit("CONFIG_UPDATE", "CONFIG", ("project_id",)))
-def set_override(tx: Tx, caller: Caller, key: KeyName, query: ScopeQuery, body: NewValue) -> Setting:
+def set_override(tx: Tx, caller: Caller, entry: Entry, key: KeyName, query: ScopeQuery, body: NewValue) -> Setting:
     """Override a setting for the company, or for one project."""
-    return service.override(tx, caller, key, query.project_id, body.value)
+    setting = service.override(tx, caller, key, query.project_id, body.value)
+    entry.detail["value"] = setting.value[:_AUDITED_CHARS]  # Only once accepted: a refused URL may hold a credential.
+    return setting
 
 
 @routes.delete("/api/config/{key}", Role.ADMIN, Audit("CONFIG_DELETE", "CONFIG", ("project_id",)))

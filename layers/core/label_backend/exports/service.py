@@ -31,8 +31,8 @@ def create(tx: Tx, caller: Caller, request: NewBatch) -> Batch:
     if not chosen:
         raise Refusal(
             Code.INVALID_SAMPLES,
-            'No approved sample was chosen. Approve some QA pairs, or add "exported": "all" to the filter.',
-            '没有选中任何已通过的样本。请先审核问答对，或在 filter 中加入 "exported": "all"。',
+            "No approved sample was chosen. Check the filter: by default it leaves out what has been exported.",
+            "没有选中任何已通过的样本。请检查筛选条件：默认不包含已导出的样本。",
         )
     project_id = chosen[0]["project_id"]
     options["systemPrompt"] = config.value(tx, keys.EXPORT_SYSTEM_PROMPT, project_id)

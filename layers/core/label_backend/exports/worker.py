@@ -13,7 +13,7 @@ from label_backend.samples import glm
 from label_backend.samples import store as samples
 from label_backend.samples.models import SampleFilter
 
-_PAGE = 2000
+_PAGE = 1000
 # JSON leaves these as they are, but some readers of JSON Lines take them for the end of a line.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 

@@ -7,6 +7,7 @@ from label_backend.config import service as config
 from label_backend.plumbing import jobs
 from label_backend.plumbing.database import Row, Tx, transaction
 from label_backend.plumbing.errors import Code, Refusal
+from label_backend.plumbing.identity import Caller
 from label_backend.plumbing.leases import Lease, Worker
 from label_backend.plumbing.logs import logger
 from label_backend.plumbing.messages import Text
@@ -55,13 +56,17 @@ def _ingest(lease: Lease) -> None:
     with lease.last_step() as tx:
         source = _complete(tx, source, hashlib.sha256(content).hexdigest(), document, units)
         if lease.payload["create_tasks"] and source["duplicate_of"] is None:
-            creation.create_for(tx, None, source, TaskType(lease.payload["create_tasks"]), None)
+            creation.create_for(
+                tx, Caller(**lease.payload["caller"]), source, TaskType(lease.payload["create_tasks"]), None
+            )
 
 
 def _complete(tx: Tx, source: Row, sha256: str, document: Document, units: list[segments.Segment]) -> Row:
     duplicate_of = store.first_with_content(tx, source["project_id"], sha256)
     source = sources.find(tx, source["id"], lock=True)
     store.insert_units(tx, source["id"], units)
+    if document.is_doubtful:
+        store.set_warning(tx, source["id"], "encoding", "ENCODING_DOUBTFUL", _doubt(document.encoding))
     tx.after_commit.append(lambda: SOURCE_BUCKET.delete(keys.incoming(source)))
     return store.update(
         tx,
@@ -72,6 +77,15 @@ def _complete(tx: Tx, source: Row, sha256: str, document: Document, units: list[
         sha256=sha256,
         duplicate_of=duplicate_of,
         unit_count=len(units),
+    )
+
+
+def _doubt(encoding: str) -> Text:
+    return Text(
+        f"The file is not valid UTF-8, and {encoding} is only a guess. If the text looks garbled, delete this source "
+        "and upload it again with its `encoding`; utf-8 will name a damaged byte.",
+        f"该文件不是有效的 UTF-8，{encoding} 只是推测。如果文本是乱码，请删除这份资料，指明 encoding 后重新上传；"
+        "指明 utf-8 可查出损坏的字节。",
     )
 
 

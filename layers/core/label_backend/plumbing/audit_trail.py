@@ -17,6 +17,8 @@ class Audit:
     """The only request fields that are recorded, so that no secret gets in by default."""
     target: str | None = None
     """Where the target's id is when the path has none: `body.source_id`, `reply.task.id`, `caller.user_id`."""
+    skip_empty_reply: bool = False
+    """A null reply means that nothing was done."""
 
 
 @dataclass

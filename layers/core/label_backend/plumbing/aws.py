@@ -23,6 +23,8 @@ def _client(service: Any, endpoint_url: str, read_timeout: int) -> Any:
 
     config = Config(
         signature_version="s3v4" if service == "s3" else "v4",
+        # Links then name the bucket's own region. S3's global host does not serve some, such as Hong Kong.
+        s3={"addressing_style": "path" if endpoint_url else "virtual"},
         connect_timeout=2,
         read_timeout=read_timeout,
         retries={"mode": "standard", "total_max_attempts": 2},

@@ -17,6 +17,8 @@ from label_backend.plumbing.messages import Language, preferred_language
 from label_backend.plumbing.routing import Route
 from label_backend.plumbing.validation import parse_form, parse_json, validate
 
+MAX_REPLY_BYTES = 5 * 2**20  # Lambda's own limit is 6, and gives no explanation.
+
 
 @dataclass(frozen=True)
 class Request:
@@ -72,7 +74,7 @@ def _serve_caller(route: Route, request: Request, entry: Entry | None, caller: C
     with transaction(caller.company_id) as tx:
         result = _call(route, arguments, tx=tx, caller=caller, request=request, entry=entry)
         data = _serialize(route, request, result)
-        if entry:
+        if entry and not (result is None and route.audit and route.audit.skip_empty_reply):
             _note_target(route.audit, entry, reply=result)
             audit_trail.record_with(tx, entry)
     return data
@@ -112,7 +114,14 @@ def _call(route: Route, arguments: dict[str, Any], **offered: object) -> object:
 
 
 def _serialize(route: Route, request: Request, result: object) -> str:
-    return route.adapters["return"].dump_json(result, context={"language": request.language}).decode()
+    data = route.adapters["return"].dump_json(result, context={"language": request.language})
+    if len(data) > MAX_REPLY_BYTES:
+        raise Refusal(
+            Code.TOO_LARGE,
+            "The reply would be over the limit of 5 MiB. Ask for a smaller pageSize.",
+            "响应将超过 5 MiB 的上限，请减小 pageSize。",
+        )
+    return data.decode()
 
 
 def _as_refusal(error: Exception) -> Refusal:

@@ -85,7 +85,7 @@ def resend_overdue(tx: Tx) -> int:
         """WITH overdue AS MATERIALIZED (
                SELECT id FROM job WHERE status = ANY(%(origins)s) AND due_at <= now()
                ORDER BY due_at LIMIT %(limit)s FOR UPDATE SKIP LOCKED)
-           UPDATE job SET status = %(target)s, resends = resends + 1,
+           UPDATE job SET status = %(target)s, resends = resends + 1, not_before = now(),
                due_at = now() + least(%(gap)s * 2 ^ least(resends + 1, 10), %(max_gap)s) * interval '1 second'
            WHERE id IN (SELECT id FROM overdue) RETURNING id, kind""",
         **REQUEUE.params,

@@ -64,7 +64,8 @@ class Lease:
     def _set(self, tx: Tx, status: JobStatus, due_in: int, cause: Text | None = None) -> None:
         tx.run(
             """UPDATE job SET status = %(status)s, error_message = %(cause)s,
-                   due_at = clock_timestamp() + %(due_in)s * interval '1 second' WHERE id = %(id)s""",
+                   not_before = due.at, due_at = due.at
+               FROM (SELECT clock_timestamp() + %(due_in)s * interval '1 second' AS at) due WHERE id = %(id)s""",
             id=self.id,
             status=status,
             cause=cause,
@@ -97,7 +98,7 @@ def _take(job_id: int) -> Lease | None:
         job = tx.first(
             """UPDATE job SET status = %(target)s, attempt = attempt + 1,
                    due_at = now() + %(seconds)s * interval '1 second'
-               WHERE id = %(id)s AND status = ANY(%(origins)s)
+               WHERE id = %(id)s AND status = ANY(%(origins)s) AND not_before <= now()
                RETURNING id, company_id, kind, target_id, payload, attempt""",
             **jobs.START.params,
             id=job_id,

@@ -7,12 +7,15 @@ from enum import StrEnum
 from label_backend.plumbing.errors import Code, Refusal
 from label_backend.plumbing.messages import Text
 
+_RELOAD = Text("Reload it to see what has happened.", "请刷新后查看最新状态。")
+
 
 @dataclass(frozen=True)
 class Transition[Status: StrEnum]:
     action: Text
     origins: Set[Status]
     target: Status
+    remedy: Text = _RELOAD
 
     def apply(self, current: Status) -> Status:
         """The next status of a row that the caller has locked."""
@@ -20,9 +23,8 @@ class Transition[Status: StrEnum]:
             allowed = sorted(self.origins)
             raise Refusal(
                 Code.INVALID_STATE_TRANSITION,
-                f"Cannot {self.action.en}: it is {current}, and must be {' or '.join(allowed)}. "
-                "Reload it to see what has happened.",
-                f"无法{self.action.zh}：当前状态是 {current}，须为 {' 或 '.join(allowed)}。请刷新后查看最新状态。",
+                f"Cannot {self.action.en}: it is {current}, and must be {' or '.join(allowed)}. {self.remedy.en}",
+                f"无法{self.action.zh}：当前状态是 {current}，须为 {' 或 '.join(allowed)}。{self.remedy.zh}",
             )
         return self.target
 

@@ -18,6 +18,10 @@ MAX_JSON_DEPTH = 32
 MAX_UPLOAD_BYTES = 4 * 2**20
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_ENGLISH = {  # Where pydantic's own words would not help.
+    "model_type": "Input should be an object",
+    "timezone_aware": "Give a time with its timezone, such as 2026-01-31T08:00:00+08:00",
+}
 _CHINESE = {
     "missing": "此字段必填",
     "extra_forbidden": "不支持此字段",
@@ -144,7 +148,6 @@ def _describe(error: ErrorDetails) -> Text:
     kind, context = error["type"], error.get("ctx", {})
     if kind == "bilingual":
         return Text(context["en"], context["zh"])
-    # pydantic's own words for this one name a Python class.
-    english = "Input should be an object" if kind == "model_type" else error["msg"]
+    english = _ENGLISH.get(kind, error["msg"])
     chinese = _CHINESE.get(kind) or _CHINESE_TYPES.get(kind.partition("_")[0], "取值无效")
     return Text(english, chinese.format_map(context).replace("' or '", "'、'").replace("', '", "'、'"))

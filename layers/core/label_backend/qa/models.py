@@ -7,14 +7,17 @@ from label_backend.plumbing.models import Index, Model
 from label_backend.sources.models import Unit
 from label_backend.tasks.models import MAX_ITEMS, Generator, Revised, Submitted, Task
 
-Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-
 
 class Pair(Model):
-    question: Words
-    answer: Words
+    question: str
+    answer: str
     item_indexes: list[Index] = Field(min_length=1, max_length=MAX_ITEMS)
     """The facts that it rests on, by their place in `facts`."""
+
+
+class EditedPair(Pair):
+    question: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
+    answer: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
 
 
 class QaWorkspace(Model):
@@ -30,9 +33,9 @@ class QaWorkspace(Model):
 
 
 class QaDraft(Revised):
-    items: list[Pair] = Field(max_length=MAX_ITEMS)
+    items: list[EditedPair] = Field(max_length=MAX_ITEMS)
 
 
 class QaSubmission(Submitted):
-    items: list[Pair] | None = Field(default=None, max_length=MAX_ITEMS)
+    items: list[EditedPair] | None = Field(default=None, max_length=MAX_ITEMS)
     """Without them, the saved pairs are submitted."""

@@ -16,6 +16,7 @@ from label_backend.sources import keys
 from label_backend.sources import service as sources
 from label_backend.sources import store as source_store
 from label_backend.tasks import store as tasks
+from label_backend.tasks.models import TaskStatus
 
 
 def delete(tx: Tx, caller: Caller, source_id: int, force: bool) -> Removal:
@@ -23,16 +24,12 @@ def delete(tx: Tx, caller: Caller, source_id: int, force: bool) -> Removal:
     source = sources.find(tx, source_id)
     source_store.lock_content(tx, source["project_id"], source["sha256"])
     source = sources.find(tx, source_id, lock=True)
+    _check_unused(tx, source_id, force)
     source_store.mark_deleted(tx, source_id)
-    # Cancelling waits for the saves under way, so only after it is it known whether there is work to lose.
     pending = withdraw_some(tx, caller, source_id)
-    if not force and tasks.has_saved_work(tx, source_id):
-        raise Refusal(
-            Code.SOURCE_IN_USE,
-            "Work has been saved on this source. "
-            "Add ?force=true to cancel its tasks and withdraw its facts and samples.",
-            "该资料已有保存的标注。如确要删除，请加上 ?force=true，其任务将被取消，事实和样本将被撤回。",
-        )
+    # Cancelling a task waits for a save that is under way, so only after that is it known that there is none.
+    tasks.cancel_for_source(tx, caller, source_id, only=TaskStatus.IN_PROGRESS)
+    _check_unused(tx, source_id, force)
     jobs.enqueue(tx, jobs.JobKind.REMOVE_SOURCE, source_id, asdict(caller))
     tx.after_commit.append(lambda: SOURCE_BUCKET.delete(*keys.every_key(source)))  # At once; the job makes sure.
     return Removal(id=source_id, affected_batches=batches.holding_source(tx, source_id), pending=pending)
@@ -47,3 +44,13 @@ def withdraw_some(tx: Tx, caller: Caller, source_id: int) -> bool:
         questions.forget_for_source(tx, source_id),
     )
     return ROWS_AT_ONCE in counts
+
+
+def _check_unused(tx: Tx, source_id: int, force: bool) -> None:
+    if not force and tasks.has_saved_work(tx, source_id):
+        raise Refusal(
+            Code.SOURCE_IN_USE,
+            "Work has been saved on this source. "
+            "Add ?force=true to cancel its tasks and withdraw its facts and samples.",
+            "该资料已有保存的标注。如确要删除，请加上 ?force=true，其任务将被取消，事实和样本将被撤回。",
+        )

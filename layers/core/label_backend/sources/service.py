@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from pathlib import PureWindowsPath
 
 from label_backend.plumbing import jobs
@@ -22,8 +23,12 @@ _TEXT_TYPES = {
 
 
 def upload(tx: Tx, caller: Caller, form: Upload) -> Source:
-    if form.create_tasks:
-        caller.require(Role.ADMIN)
+    if form.create_tasks and caller.role is not Role.ADMIN:
+        raise Refusal(
+            Code.FORBIDDEN,
+            "Only an ADMIN may use createTasks. Leave it out.",
+            "只有管理员可以使用 createTasks，请去掉此项。",
+        )
     name = PureWindowsPath(form.file.name)  # Some clients send a whole path, with either kind of slash.
     source = store.insert(
         tx,
@@ -36,7 +41,8 @@ def upload(tx: Tx, caller: Caller, form: Upload) -> Source:
         data_type=DataType.TEXT,
         bucket_name=SOURCE_BUCKET.name,
     )
-    jobs.record(tx, jobs.JobKind.INGEST, source["id"], {"encoding": form.encoding, "create_tasks": form.create_tasks})
+    order = {"encoding": form.encoding, "create_tasks": form.create_tasks, "caller": asdict(caller)}
+    jobs.record(tx, jobs.JobKind.INGEST, source["id"], order)
     wait_for_upload(tx, source["id"])
     SOURCE_BUCKET.put(keys.incoming(source), form.file.content)
     return Source.model_validate(source)

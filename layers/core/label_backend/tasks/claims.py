@@ -20,13 +20,13 @@ _HELD = {TaskStatus.IN_PROGRESS, TaskStatus.SUBMITTED, TaskStatus.REJECTED}
 
 def claim(tx: Tx, caller: Caller, task_id: int) -> Row:
     # Read first, so that another company's request can neither take the lock nor learn of it.
-    _check_free(access.find(tx, task_id))
+    _check_free(caller, access.find(tx, task_id))
     with redis_store.connection() as redis:
         if not redis.set(redis_store.claim_key(task_id), caller.user_id, nx=True, ex=LOCK_SECONDS):
             raise _taken(task_id)
     tx.after_rollback.append(lambda: _unlock([task_id]))
     task = access.find(tx, task_id, lock=True)
-    _check_free(task)
+    _check_free(caller, task)
     return _give(tx, caller, task, states.CLAIM, caller.user_id)
 
 
@@ -69,7 +69,13 @@ def _give(
     return store.move(tx, task, transition, caller, note, claimed_by=user_id, claimed_at=NOW, active_at=NOW)
 
 
-def _check_free(task: Row) -> None:
+def _check_free(caller: Caller, task: Row) -> None:
+    if task["status"] in _HELD and task["claimed_by"] == caller.user_id:
+        raise Refusal(
+            Code.TASK_CLAIMED,
+            f"Task {task['id']} is already yours, and is {task['status']}. After a rejection, use reclaim.",
+            f"任务 {task['id']} 已经是您的，当前状态是 {task['status']}。被驳回后请用 reclaim 重领。",
+        )
     if task["status"] in _HELD:
         raise _taken(task["id"])
     # A large source's tasks are cancelled by a job, some time after its deletion.

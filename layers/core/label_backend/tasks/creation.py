@@ -26,12 +26,12 @@ def create(tx: Tx, caller: Caller, request: NewTasks) -> CreatedTasks:
     return create_for(tx, caller, source, request.task_type or TaskType.MANUAL, request.ai_model)
 
 
-def create_for(tx: Tx, caller: Caller | None, source: Row, task_type: TaskType, ai_model: str | None) -> CreatedTasks:
+def create_for(tx: Tx, caller: Caller, source: Row, task_type: TaskType, ai_model: str | None) -> CreatedTasks:
     """The source is locked. Its first tasks are made here, so that work can begin while a job makes the rest."""
     task_ids = store.insert_extractions(tx, caller, source, range(ROWS_AT_ONCE), task_type, ai_model)
     pending = source["unit_count"] > ROWS_AT_ONCE
     if pending:
-        payload = {"caller": caller and asdict(caller), "task_type": task_type, "ai_model": ai_model}
+        payload = {"caller": asdict(caller), "task_type": task_type, "ai_model": ai_model}
         jobs.enqueue(tx, jobs.JobKind.CREATE_TASKS, source["id"], payload)
     progress.refresh(tx, source)
     return CreatedTasks(created=len(task_ids), task_ids=task_ids[:_IDS_IN_REPLY], pending=pending)
@@ -50,7 +50,7 @@ def _not_ready(source: Row) -> Refusal:
 
 def _create_the_rest(lease: Lease) -> None:
     order = lease.payload
-    caller = Caller(**order["caller"]) if order["caller"] else None
+    caller = Caller(**order["caller"])
     with lease.step() as tx:
         unit_count = sources.find(tx, lease.target_id)["unit_count"]
     for start in range(ROWS_AT_ONCE, unit_count, ROWS_AT_ONCE):

@@ -17,7 +17,7 @@ def everything(tx: Tx, query: TaskQuery) -> Page[Task]:
 
 
 def pool(tx: Tx, caller: Caller, query: QueueQuery) -> Page[Task]:
-    rows = _filter(query).where("t.status = 'UNCLAIMED'")
+    rows = _filter(query).where("t.status = 'UNCLAIMED'").where(store.NOT_BEING_DELETED)
     if query.phase is None and caller.role is Role.ANNOTATOR:
         rows.matching("t", phase=Phase.EXTRACTION)
     return store.TASKS.page(tx, rows, query)
@@ -31,7 +31,8 @@ def inbox(tx: Tx, caller: Caller, query: QueueQuery) -> Page[TaskToReview]:
     def with_permission(task: Row) -> Row:
         return task | {"can_review": review.mode_for(tx, caller, task) is not None}
 
-    return store.INBOX.page(tx, _filter(query).where("t.status = 'SUBMITTED'"), query, with_permission)
+    rows = _filter(query).where("t.status = 'SUBMITTED'").where(store.NOT_BEING_DELETED)
+    return store.INBOX.page(tx, rows, query, with_permission)
 
 
 def _filter(query: QueueQuery) -> Filter:

@@ -1,11 +1,21 @@
 from enum import auto
 from typing import Annotated
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, model_validator
 
 from label_backend.plumbing.choices import Choice
 from label_backend.plumbing.identity import Role
-from label_backend.plumbing.models import OMIT_IF_FALSE, ClosedModel, Id, Index, Model, Reason, TextId, Time
+from label_backend.plumbing.models import (
+    OMIT_IF_FALSE,
+    ClosedModel,
+    Id,
+    Index,
+    Model,
+    Reason,
+    TextId,
+    Time,
+    field_problem,
+)
 from label_backend.plumbing.paging import PageQuery
 from label_backend.sources.models import DataType, TaskType
 
@@ -110,6 +120,18 @@ class Revised(Model):
 class Submitted(Revised):
     nothing_to_label: bool = Field(default=False, strict=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def has_no_misnamed_items(cls, body: object) -> object:
+        """Ignoring `pairs` or `triples` would submit the old draft and drop the new one."""
+        if isinstance(body, dict) and body.get("items") is None:
+            for name, value in body.items():
+                if isinstance(value, list | dict):
+                    raise field_problem(
+                        f"Unknown field {name!r}; send the list as items", f"不支持字段“{name}”，请把列表放在 items 中"
+                    )
+        return body
+
 
 class Approval(Revised, ClosedModel):
     pass
@@ -119,11 +141,15 @@ class Rejection(Model):
     reason: Reason
 
 
-class QueueQuery(PageQuery):
+class NextQuery(Model):
     project_id: TextId | None = None
     source_id: TextId | None = None
     data_type: DataType | None = None
     phase: Phase | None = None
+
+
+class QueueQuery(PageQuery, NextQuery):
+    pass
 
 
 class MineQuery(QueueQuery):

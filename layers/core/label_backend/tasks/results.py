@@ -52,8 +52,10 @@ def finalize(tx: Tx, task_id: int, reviewer_id: int, mode: ReviewMode) -> int:
     """Returns the approval's id."""
     approval_id: int = tx.value(
         """WITH final AS (UPDATE annotation_result SET is_final = true WHERE task_id = %(task_id)s RETURNING *)
-           INSERT INTO task_approval (task_id, revision, submitted_by, reviewed_by, review_mode)
-           SELECT task_id, revision, submitted_by, %(reviewer_id)s, %(mode)s FROM final RETURNING id""",
+           INSERT INTO task_approval
+               (task_id, revision, result_json, generator, edited_by, submitted_by, reviewed_by, review_mode)
+           SELECT task_id, revision, result_json, generator, contributor_ids, submitted_by, %(reviewer_id)s, %(mode)s
+           FROM final JOIN annotation_task t ON t.id = task_id RETURNING id""",
         task_id=task_id,
         reviewer_id=reviewer_id,
         mode=mode,

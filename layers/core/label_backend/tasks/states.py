@@ -9,10 +9,15 @@ from label_backend.plumbing.states import Transition
 from label_backend.tasks.models import QaStatus
 from label_backend.tasks.models import TaskStatus as Status
 
+_RECLAIM_FIRST = Text(
+    "Submitted work can be changed only after it is rejected and reclaimed.",
+    "已提交的内容须在被驳回并重领（reclaim）后才能修改。",
+)
+
 CLAIM = Transition(Text("claim the task", "领取任务"), {Status.UNCLAIMED}, Status.IN_PROGRESS)
 UNCLAIM = Transition(Text("return the task to the pool", "退回任务"), {Status.IN_PROGRESS}, Status.UNCLAIMED)
-SAVE = Transition(Text("edit the task", "编辑任务"), {Status.IN_PROGRESS}, Status.IN_PROGRESS)
-SUBMIT = Transition(Text("submit the task", "提交任务"), {Status.IN_PROGRESS}, Status.SUBMITTED)
+SAVE = Transition(Text("edit the task", "编辑任务"), {Status.IN_PROGRESS}, Status.IN_PROGRESS, _RECLAIM_FIRST)
+SUBMIT = Transition(Text("submit the task", "提交任务"), {Status.IN_PROGRESS}, Status.SUBMITTED, _RECLAIM_FIRST)
 APPROVE = Transition(Text("approve the task", "通过任务"), {Status.SUBMITTED}, Status.APPROVED)
 REJECT = Transition(Text("reject the task", "驳回任务"), {Status.SUBMITTED}, Status.REJECTED)
 RECLAIM = Transition(Text("reclaim the task", "重领任务"), {Status.REJECTED}, Status.IN_PROGRESS)

@@ -23,6 +23,9 @@ _COLUMNS = "t.*, s.title AS source_title, s.deleted_at AS source_deleted_at"
 _SOURCE = "JOIN source_data s ON s.id = t.source_id"
 TASKS = Listing(Task, "annotation_task", "t", _COLUMNS, _SOURCE)
 INBOX = Listing(TaskToReview, "annotation_task", "t", _COLUMNS, _SOURCE, sort_first="submitted_at")
+# A large source's tasks are cancelled by a job, some time after its deletion.
+NOT_BEING_DELETED = """t.source_id <> ALL(ARRAY(
+    SELECT target_id FROM job WHERE kind = 'REMOVE_SOURCE' AND status IN ('PENDING', 'RUNNING')))"""
 
 
 def _history(changed: str, from_status: str) -> str:
@@ -154,8 +157,8 @@ def unclaim_idle(tx: Tx, project_id: int, idle_seconds: int) -> list[int]:
     return _move_many(tx, states.UNCLAIM, rows, "FOR NO KEY UPDATE SKIP LOCKED", None, "Claim expired")
 
 
-def cancel_for_source(tx: Tx, caller: Caller | None, source_id: int) -> int:
-    rows = Filter().matching("t", source_id=source_id)
+def cancel_for_source(tx: Tx, caller: Caller | None, source_id: int, only: TaskStatus | None = None) -> int:
+    rows = Filter().matching("t", source_id=source_id, status=only)
     return len(_move_many(tx, states.CANCEL_WITH_SOURCE, rows, "FOR NO KEY UPDATE", caller, "Source deleted"))
 
 

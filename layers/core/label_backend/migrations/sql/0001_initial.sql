@@ -264,12 +264,15 @@ CREATE TABLE annotation_result (
 CALL isolate_by_company('annotation_result');
 CALL track_updates('annotation_result');
 
--- Who stood behind a result, and under which policy. Facts and samples point at the approval that made them.
+-- A result as it was approved, who stood behind it, and how. Facts and samples point at the approval that made them.
 CREATE TABLE task_approval (
     id           bigint GENERATED ALWAYS AS IDENTITY,
     company_id   bigint NOT NULL,
     task_id      bigint NOT NULL,
     revision     integer NOT NULL,
+    result_json  jsonb NOT NULL,
+    generator    text CHECK (generator IN ('MODEL', 'TEMPLATE')),
+    edited_by    bigint[] NOT NULL,
     submitted_by bigint,
     reviewed_by  bigint,
     review_mode  text NOT NULL CHECK (review_mode IN ('INDEPENDENT', 'SELF', 'AUTO')),
@@ -429,6 +432,7 @@ CREATE TABLE job (
     status        text NOT NULL DEFAULT 'PENDING' CHECK (status IN ('PENDING', 'RUNNING', 'DONE', 'FAILED')),
     attempt       integer NOT NULL DEFAULT 0,
     resends       integer NOT NULL DEFAULT 0,
+    not_before    timestamptz NOT NULL DEFAULT now(), -- A spare copy of the message must not cut a retry's wait short.
     due_at        timestamptz NOT NULL, -- When the sweeper steps in: the message is overdue, or the lease is over.
     error_message jsonb,
     created_at    timestamptz NOT NULL DEFAULT now(),
