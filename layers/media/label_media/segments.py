@@ -36,6 +36,11 @@ def cut(text: str, limit: int) -> Iterator[Segment]:
         start = end
 
 
+def first_sentence_end(text: str, start: int, end: int) -> int:
+    match = _SENTENCE_END.search(text, start, end)
+    return match.end() if match else end
+
+
 def _best_end(text: str, start: int, latest: int) -> int:
     halfway = (start + latest) // 2
     first_word = latest - len(text[start:latest].lstrip())

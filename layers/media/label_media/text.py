@@ -1,11 +1,15 @@
-"""From a text file's bytes to canonical text: no BOM, LF line ends, no NUL."""
+"""From a text file's bytes to characters."""
 
 import codecs
-from dataclasses import dataclass
+import io
+import re
+from collections.abc import Callable
+from typing import IO
 
 import chardet
 
-from label_media.errors import Unreadable
+from label_media import limits
+from label_media.errors import Note, Unreadable
 
 # What users' editors write. A longer list makes short Chinese texts easier to mistake.
 _ENCODINGS = (
@@ -21,40 +25,88 @@ _ENCODINGS = (
     "cp949",
     "cp1252",
 )
-# UTF-8 with one damaged byte is read as something else, and scores 0.1 or less. So can a few words of real GBK.
-_SURE_ENOUGH = 0.11
+_DETECTED_BYTES = 4 * limits.MAX_CHARS  # All of any plain text. Detection holds twice this in memory.
+# Western UTF-8 with one damaged byte is read as something else, and scores less. So can a few words of real GBK.
+_SURE_ENOUGH = 0.1
+_HEAD_BYTES = 8192
+
+# No decoded text holds half a surrogate pair, so one marks the place of a damaged byte.
+DAMAGED = re.compile("[\ud800-\udfff]")
+codecs.register_error("mark_damage", lambda error: ("\udcff", getattr(error, "end", 0)))
 
 
-@dataclass(frozen=True)
-class Document:
-    text: str
-    encoding: str
-    is_doubtful: bool
+def media_type_of(file: IO[bytes]) -> str | None:
+    """By its first bytes. None for text, and for what is not known."""
+    file.seek(0)
+    guess = chardet.detect(file.read(_HEAD_BYTES), include_encodings=_ENCODINGS)
+    return None if guess["encoding"] or guess["mime_type"] == "application/octet-stream" else guess["mime_type"]
 
 
-def read_text(content: bytes, encoding: str | None = None) -> Document:
-    is_doubtful = False
-    if encoding is None:
-        guess = chardet.detect(content, max_bytes=len(content) or 1, include_encodings=_ENCODINGS)
-        encoding, is_doubtful = guess["encoding"], guess["confidence"] < _SURE_ENOUGH
-    if encoding is None:
-        raise Unreadable(
-            "The file looks like binary data, not text: it holds control characters, or begins like another format "
-            '(as "BMW" does like a bitmap). If it is text, upload it again with `encoding`, such as utf-8.',
-            "该文件看起来不是文本：它含有控制字符，或开头与其他格式相同（如“BMW”与位图）。"
-            "如果确是文本，请用 encoding 指明编码（如 utf-8）后重新上传。",
+class TextFile:
+    """Lines end in LF, whatever they were saved with."""
+
+    def __init__(self, file: IO[bytes], encoding: str | None) -> None:
+        self._file = file
+        self.notes: list[Note] = []
+        name = codecs.lookup(encoding or self._detect()).name
+        self.encoding = "utf-8" if name == "ascii" else name
+        file.seek(0)
+        self._stream = io.TextIOWrapper(file, self.encoding, errors="mark_damage")
+
+    def read(self, at_most: int = limits.MAX_CHARS + 1) -> str:
+        text = self._decoded(self._stream.read, at_most)
+        if damage := DAMAGED.search(text):
+            raise self._invalid_at(text.count("\n", 0, damage.start()) + 1)
+        return text
+
+    def read_line(self) -> str:
+        """Its damage is left in, as DAMAGED."""
+        return self._decoded(self._stream.readline, limits.MAX_CHARS + 1)
+
+    def _decoded(self, read: Callable[[int], str], at_most: int) -> str:
+        try:
+            return read(at_most)
+        except UnicodeError:  # UTF-16 without the mark that says which kind.
+            raise self._invalid_at(1) from None
+
+    def _invalid_at(self, line: int) -> Unreadable:
+        return Unreadable(
+            f"The file is not valid {self.encoding} at line {line}. Repair it there, or name its real `encoding`.",
+            f"文件第 {line} 行不是有效的 {self.encoding} 编码。请修复该处，或用 encoding 指明实际编码。",
         )
-    try:
-        text = content.decode(encoding)
-        text.encode()  # Some codecs let half a surrogate pair through.
-    except UnicodeError as error:
-        place = getattr(error, "start", 0)
-        raise Unreadable(
-            f"The file is not valid {encoding} at byte {place}. Repair it there, or name its real `encoding`.",
-            f"文件第 {place} 字节处不是有效的 {encoding} 编码。请修复该处，或用 encoding 指明实际编码。",
-        ) from None
-    text = text.replace("\0", "").lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    if not text.strip():
-        raise Unreadable("The file is empty. Upload one that holds text.", "文件是空的，请上传有文字内容的文件。")
-    name = codecs.lookup(encoding).name
-    return Document(text, "utf-8" if name == "ascii" else name, is_doubtful)
+
+    def _detect(self) -> str:
+        self._file.seek(0)
+        guess = chardet.detect(
+            self._file.read(_DETECTED_BYTES + 1),
+            max_bytes=_DETECTED_BYTES,
+            include_encodings=_ENCODINGS,
+            no_match_encoding="utf-8",
+        )
+        encoding = guess["encoding"]
+        if encoding is None:
+            raise Unreadable(
+                "The file looks like binary data, not text: it holds control characters, or begins like another "
+                'format (as "BMW" does like a bitmap). If it is text, reingest it with `encoding`, such as utf-8.',
+                "该文件看起来不是文本：它含有控制字符，或开头与其他格式相同（如“BMW”与位图）。"
+                "如果确是文本，请用 encoding 指明编码（如 utf-8）后重新解析（reingest）。",
+            )
+        if guess["confidence"] < _SURE_ENOUGH:
+            self.notes.append(_doubt(encoding))
+        return encoding
+
+
+def canonical(text: str) -> str:
+    """LF line ends, no NUL, and no BOM."""
+    return text.replace("\0", "").lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _doubt(encoding: str) -> Note:
+    return Note(
+        "ENCODING_DOUBTFUL",
+        f"The file is not valid UTF-8, and {encoding} is only a guess. If the text looks garbled, reingest it with "
+        "its `encoding`; utf-8 will name a damaged line.",
+        f"该文件不是有效的 UTF-8，{encoding} 只是推测。如果文本是乱码，请指明 encoding 后重新解析（reingest）；"
+        "指明 utf-8 可查出损坏的行。",
+        left_out=False,
+    )

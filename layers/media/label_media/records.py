@@ -1,0 +1,245 @@
+"""JSONL, CSV and TSV, a record at a time. A bad row is named and left out, and the rest is read."""
+
+import csv
+import json
+import reprlib
+import unicodedata
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+from label_media import errors, limits
+from label_media.errors import Note, Unreadable
+from label_media.text import DAMAGED, TextFile
+
+_DELIMITERS = ",;\t|"
+_NO_DELIMITER = "\udc00"  # In a file of one column, a comma is just a comma.
+_HEADER_WITHIN_LINES = 50
+_MAX_LINES_READ_AGAIN = 5 * limits.MAX_RECORDS
+_NAMES_SHOWN = 20
+
+csv.field_size_limit(limits.MAX_CHARS)
+
+
+class Record(NamedTuple):
+    row: int
+    text: str
+    items: object = None
+    """As the file has them, unchecked."""
+
+
+def read_jsonl(file: TextFile, text_field: str) -> Iterator[Record | Note]:
+    for row, line in enumerate(_lines(file), 1):
+        if line.strip():
+            yield _damaged(file, row, row) if DAMAGED.search(line) else _json_record(row, line, text_field)
+
+
+def read_table(file: TextFile, text_field: str, usual_delimiter: str) -> Iterator[Record | Note]:
+    lines = _lines(file)
+    head = list(islice(lines, _HEADER_WITHIN_LINES))
+    header_line, delimiter = _find_header(head, text_field, usual_delimiter)
+    rows = _rows(chain(head[header_line:], lines), delimiter, header_line + 1)
+    _, header = next(rows)
+    assert header is not None
+    column = _column_of(header, text_field)
+    named = max(index for index, name in enumerate(header) if name.strip()) + 1
+    for row, (line, cells) in enumerate(rows, header_line + 2):
+        if cells is None:
+            yield _bad(
+                row,
+                line,
+                "ROW_MALFORMED",
+                "has a quotation mark that is not closed or not doubled",
+                "的引号没有闭合，或没有写成两个",
+            )
+        elif cells == header or not any(cell.strip() for cell in cells):
+            continue
+        elif any(cell.strip() for cell in cells[len(header) :]):
+            yield _bad(
+                row,
+                line,
+                "ROW_MALFORMED",
+                f"has {len(cells)} cells where the header has {len(header)}; quote a text that holds {delimiter!r}",
+                f"有 {len(cells)} 列，而表头只有 {len(header)} 列；含有 {delimiter!r} 的文本须加引号",
+            )
+        elif column >= len(cells) or _is_blank(cells[column]):
+            yield _no_text(row, line, text_field)
+        elif DAMAGED.search(cells[column]):
+            yield _damaged(file, row, line)
+        else:
+            if len(cells) < named:
+                yield _short(row, line, len(cells), named)
+            yield Record(row, cells[column])
+
+
+def _lines(file: TextFile) -> Iterator[str]:
+    while line := file.read_line():
+        limits.check_chars(len(line))
+        yield line.replace("\0", "").lstrip("\ufeff")  # Files that were joined together have a BOM each.
+
+
+def _is_blank(text: str) -> bool:
+    return not text.replace("\0", "").lstrip("\ufeff").strip()
+
+
+def _fold(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def _matching(names: Iterable[str], wanted: str) -> list[str]:
+    """The name itself, else whatever differs from it only in case, width or spacing."""
+    alike = [name for name in names if _fold(name) == _fold(wanted)]
+    return [name for name in alike if name == wanted] or alike
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(reprlib.repr(name) for name in islice(names, _NAMES_SHOWN))
+
+
+def _json_record(row: int, line: str, text_field: str) -> Record | Note:
+    try:
+        record = json.loads(line, strict=False)
+    except (ValueError, RecursionError) as error:
+        column = getattr(error, "pos", 0) + 1
+        return _bad(
+            row,
+            row,
+            "ROW_MALFORMED",
+            f"is not valid JSON at column {column}; write one object a line",
+            f"第 {column} 列不是有效的 JSON；每行须是一个对象",
+        )
+    if not isinstance(record, dict):
+        return _bad(
+            row,
+            row,
+            "ROW_MALFORMED",
+            "is not a JSON object; write one object a line",
+            "不是 JSON 对象；每行须是一个对象",
+        )
+    names = [text_field] if text_field in record else _matching(record, text_field)
+    if len(names) != 1:
+        return _bad(
+            row,
+            row,
+            "ROW_NO_TEXT",
+            f"has no one field {text_field!r}; name one of {_listed(record)} as `textField`",
+            f"没有唯一的 {text_field!r} 字段；请用 textField 指定 {_listed(record)} 中的一个",
+        )
+    text = record[names[0]]
+    if text is None or (isinstance(text, str) and _is_blank(text)):
+        return _no_text(row, row, text_field)
+    if not isinstance(text, str):
+        return _bad(
+            row, row, "ROW_NO_TEXT", f"has a {text_field!r} that is not a string", f"的 {text_field!r} 不是字符串"
+        )
+    if DAMAGED.search(text):
+        return _bad(row, row, "ROW_MALFORMED", "holds half of a surrogate pair", "含有不完整的代理对字符")
+    return Record(row, text, record.get("items", record.get("Items")))
+
+
+def _find_header(head: list[str], text_field: str, usual_delimiter: str) -> tuple[int, str]:
+    """The first line that names the text's column. What is above it is a title."""
+    candidates = []
+    for index, line in enumerate(head):
+        for delimiter in dict.fromkeys(usual_delimiter + _DELIMITERS):
+            # With the next lines, since a column's name may hold a line break.
+            _, cells = next(_rows(iter(head[index:]), delimiter, 1))
+            if cells and line.strip():
+                candidates.append((index, delimiter if len(cells) > 1 else _NO_DELIMITER, cells))
+    if not candidates:
+        raise errors.empty() if not "".join(head).strip() else errors.corrupt("a table", "表格")
+    if headers := [item for item in candidates if _matching(item[2], text_field)]:
+        # A title may be just the word "Text", so a line that names other columns too is preferred.
+        index, delimiter, _ = next((item for item in headers if _width(item[2]) > 1), headers[0])
+        return index, delimiter
+    _, _, names = max(candidates, key=lambda item: _width(item[2]))
+    shown = DAMAGED.sub("?", _listed(name for name in names if name.strip()))
+    raise Unreadable(
+        f"No column is named {text_field!r}. Add a header row, or reingest with `textField` as one of: {shown}.",
+        f"没有名为 {text_field!r} 的列。请加上表头，或用 textField 指定以下一列后重新解析（reingest）：{shown}。",
+    )
+
+
+def _width(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _column_of(header: list[str], text_field: str) -> int:
+    names = _matching(header, text_field)
+    if len(names) > 1:
+        raise Unreadable(
+            f"Several columns are named {text_field!r}. Rename all but one, and upload the file again.",
+            f"有多列都叫 {text_field!r}。请只保留一个这样的列名后重新上传。",
+        )
+    return header.index(names[0])
+
+
+def _rows(lines: Iterator[str], delimiter: str, line_number: int) -> Iterator[tuple[int, list[str] | None]]:
+    """Each row's first line, and its cells, or None if it is broken. An open quote swallows no later row."""
+    taken: list[str] = []
+    returned: deque[str] = deque()
+    read_again = 0
+
+    def feed() -> Iterator[str]:
+        while (line := returned.popleft() if returned else next(lines, None)) is not None:
+            taken.append(line)
+            yield line
+
+    while True:
+        try:
+            for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True):
+                yield line_number, cells
+                line_number += len(taken)
+                taken.clear()
+            return
+        except csv.Error:
+            # Many programs write TSV with no quoting, where a quotation mark is just a character.
+            yield line_number, taken[0].rstrip("\n").split("\t") if delimiter == "\t" else None
+            returned.extendleft(reversed(taken[1:]))
+            read_again += len(taken) - 1
+            if read_again > _MAX_LINES_READ_AGAIN:
+                raise errors.corrupt(
+                    "a table: too many quotation marks are left open", "表格：未闭合的引号过多"
+                ) from None
+            line_number += 1
+            taken.clear()
+
+
+def _place(row: int, line: int) -> tuple[str, str]:
+    """A spreadsheet counts rows and an editor lines. They part after a cell of several lines."""
+    return (
+        (f"Row {row}", f"第 {row} 行")
+        if row == line
+        else (f"Row {row} (line {line})", f"第 {row} 行（文件的第 {line} 行）")
+    )
+
+
+def _bad(row: int, line: int, code: str, en: str, zh: str) -> Note:
+    place_en, place_zh = _place(row, line)
+    return Note(code, f"{place_en} {en}.", f"{place_zh}{zh}。", row=row)
+
+
+def _no_text(row: int, line: int, text_field: str) -> Note:
+    return _bad(row, line, "ROW_NO_TEXT", f"has nothing in {text_field!r}", f"的 {text_field!r} 是空的")
+
+
+def _damaged(file: TextFile, row: int, line: int) -> Note:
+    return _bad(
+        row,
+        line,
+        "ROW_MALFORMED",
+        f"is not valid {file.encoding}; repair it, or name the real `encoding`",
+        f"不是有效的 {file.encoding} 编码；请修复，或用 encoding 指明实际编码",
+    )
+
+
+def _short(row: int, line: int, count: int, expected: int) -> Note:
+    place_en, place_zh = _place(row, line)
+    return Note(
+        "ROW_SHORT",
+        f"{place_en} has {count} cells where the header has {expected}. It was read, but check that its text is whole.",
+        f"{place_zh}只有 {count} 列，而表头有 {expected} 列。该行已读取，请核对文本是否完整。",
+        left_out=False,
+        row=row,
+    )

@@ -1,0 +1,168 @@
+"""Video, read as a stream: one frame is in memory at a time."""
+
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import IO, Any, NamedTuple
+
+import av
+from av.container import InputContainer
+from av.video.stream import VideoStream
+from PIL import Image
+
+from label_media import errors, images, limits
+from label_media.errors import Unreadable
+from label_media.images import Picture
+
+# A playlist under a film's name could otherwise make FFmpeg open other files and hosts.
+_ONLY_THIS_FILE = {"format_whitelist": "mov,matroska", "protocol_whitelist": "none"}
+_DECODING_THREADS = 4  # Each holds frames, and Lambda reports more cores than it gives.
+_MISSING_SECONDS = 2
+# By the signs of the display matrix's upper left four.
+_TURNS = {
+    (0, 1, -1, 0): Image.Transpose.ROTATE_270,
+    (0, -1, 1, 0): Image.Transpose.ROTATE_90,
+    (-1, 0, 0, -1): Image.Transpose.ROTATE_180,
+    (-1, 0, 0, 1): Image.Transpose.FLIP_LEFT_RIGHT,
+    (1, 0, 0, -1): Image.Transpose.FLIP_TOP_BOTTOM,
+    (0, 1, 1, 0): Image.Transpose.TRANSPOSE,
+    (0, -1, -1, 0): Image.Transpose.TRANSVERSE,
+}
+
+
+@dataclass(frozen=True)
+class Film:
+    width: int
+    height: int
+    duration_sec: float
+    frame_count: int
+    """An estimate, where the file does not state it."""
+
+
+class Position(NamedTuple):
+    number: int
+    """Counts every frame of the video, from 0."""
+    timestamp: int
+
+
+@dataclass(frozen=True)
+class Frame:
+    position: Position
+    time_sec: float
+    _decoded: av.VideoFrame
+    _pixel_shape: float
+
+    @property
+    def is_key(self) -> bool:
+        return self._decoded.key_frame
+
+    def picture(self) -> Picture:
+        """As a player shows it."""
+        width, height = max(round(self._decoded.width * self._pixel_shape), 1), self._decoded.height
+        limits.check_pixels(width, height)
+        image = self._decoded.to_image(width=width, height=height)
+        if matrix := self._decoded.side_data.get("DISPLAYMATRIX"):
+            a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))
+            largest = max(map(abs, (a, b, c, d))) or 1
+            turn = _TURNS.get((round(a / largest), round(b / largest), round(c / largest), round(d / largest)))
+            image = image if turn is None else image.transpose(turn)
+        return images.encode(image)
+
+
+def probe(file: IO[bytes]) -> Film:
+    with _opened(file) as (container, stream):
+        first = next(_frames(container, stream, None), None)
+        if first is None:
+            raise _corrupt()
+        picture = first.picture()
+        duration, count = _stated_duration(container), stream.frames
+        if duration is None:  # As a browser records it.
+            duration, count = _counted(file)
+        count = count or round(duration * (stream.average_rate or stream.guessed_rate or 0))
+        return Film(picture.width, picture.height, round(duration, 3), min(max(count, 1), 2**31 - 1))
+
+
+def frames(file: IO[bytes], after: Position | None = None) -> Iterator[Frame]:
+    with _opened(file) as (container, stream):
+        yield from _frames(container, stream, after)
+
+
+@contextmanager
+def _opened(file: IO[bytes]) -> Iterator[tuple[InputContainer, VideoStream]]:
+    file.seek(0)
+    try:
+        with av.open(file, "r", container_options=_ONLY_THIS_FILE) as container:
+            moving = (item for item in container.streams.video if not item.disposition & item.disposition.attached_pic)
+            stream = next(moving, None)
+            if stream is None:
+                raise Unreadable(
+                    "The file has no picture, at most sound. Upload a video.",
+                    "该文件没有画面，至多只有声音。请上传视频。",
+                )
+            if stream.cctx is None:
+                raise Unreadable(
+                    "The video's codec cannot be read. Convert it to H.264.",
+                    "无法读取该视频的编码格式，请转换为 H.264。",
+                )
+            limits.check_pixels(stream.cctx.width, stream.cctx.height)
+            stream.cctx.thread_type, stream.cctx.thread_count = "AUTO", _DECODING_THREADS
+            stream.cctx.options = {"max_pixels": str(limits.MAX_PIXELS)}
+            yield container, stream
+    except av.FFmpegError as error:
+        raise _corrupt() from error
+
+
+def _frames(container: InputContainer, stream: VideoStream, after: Position | None) -> Iterator[Frame]:
+    assert stream.time_base is not None
+    start = _start(container)
+    pixel_shape = float(stream.sample_aspect_ratio or 1)
+    number, reached = -1, 0.0
+    if after:
+        number = after.number
+        container.seek(after.timestamp, stream=stream)  # To the key frame before it.
+    try:
+        for packet in container.demux():
+            reached = max(reached, _end_of(packet) - start)
+            for decoded in packet.decode() if packet.stream is stream else ():
+                assert isinstance(decoded, av.VideoFrame)
+                if decoded.pts is None or (after and decoded.pts <= after.timestamp):
+                    continue
+                number += 1
+                time_sec = round(max(float(decoded.pts * stream.time_base) - start, 0), 3)
+                yield Frame(Position(number, decoded.pts), time_sec, decoded, pixel_shape)
+    except av.FFmpegError as error:
+        raise _breaks_off(reached) from error
+    if reached < (_stated_duration(container) or 0) - _MISSING_SECONDS - start:
+        raise _breaks_off(reached)
+
+
+def _counted(file: IO[bytes]) -> tuple[float, int]:
+    with _opened(file) as (container, stream):
+        end, count = 0.0, 0
+        for packet in container.demux(stream):
+            end, count = max(end, _end_of(packet)), count + bool(packet.size)
+        return end - _start(container), count
+
+
+def _start(container: InputContainer) -> float:
+    return (container.start_time or 0) / av.time_base
+
+
+def _stated_duration(container: InputContainer) -> float | None:
+    return container.duration / av.time_base if container.duration else None
+
+
+def _end_of(packet: "av.Packet[Any]") -> float:
+    return 0 if packet.pts is None else float((packet.pts + (packet.duration or 0)) * packet.time_base)
+
+
+def _corrupt() -> Unreadable:
+    return errors.corrupt("an MP4, MOV, WebM or MKV video", " MP4、MOV、WebM 或 MKV 视频")
+
+
+def _breaks_off(seconds: float) -> Unreadable:
+    return Unreadable(
+        f"The video is corrupt or cut short at about {seconds:.1f} s. Export it again, and upload the new copy.",
+        f"视频在约 {seconds:.1f} 秒处损坏或中断。请重新导出后上传。",
+    )
