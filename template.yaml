@@ -18,6 +18,22 @@ Parameters:
     Type: String
     Default: ""
     Description: The URLs, separated by commas, that a company may choose as its glm_api_base_url.
+  AiProvider:
+    Type: String
+    Default: none
+    AllowedValues: [none, service]
+    Description: With `service`, your own AI service cuts videos' frames.
+  AiBaseUrl:
+    Type: String
+    Default: ""
+  AiApiKey:
+    Type: String
+    NoEcho: true
+    Default: ""
+  CallbackAllowedCidrs:
+    Type: String
+    Default: ""
+    Description: The address ranges, separated by commas, from which the AI service may call back. Empty allows any.
 
 Globals:
   Function:
@@ -38,6 +54,7 @@ Globals:
         LABEL_QA_QUEUE_URL: !Ref QaQueue
         LABEL_EXPORT_QUEUE_URL: !Ref ExportQueue
         LABEL_BULK_QUEUE_URL: !Ref BulkQueue
+        LABEL_VIDEO_QUEUE_URL: !Ref VideoQueue
 
 Resources:
   CoreLayer:
@@ -98,7 +115,8 @@ Resources:
           ResponseTemplates:
             application/json: >-
               {"code": "TOO_LARGE", "data": null,
-              "message": "Too large. Files are limited to 4 MiB and JSON to 1 MiB; split it. 请求过大：文件上限 4 MiB，JSON 上限 1 MiB，请拆分。"}
+              "message": "Too large. JSON is limited to 1 MiB, and a file to 4 MiB; for more, use /api/source/upload-url.
+              请求过大：JSON 上限 1 MiB，文件上限 4 MiB；更大的文件请使用 /api/source/upload-url。"}
         THROTTLED:
           StatusCode: 429
           ResponseParameters:
@@ -206,27 +224,68 @@ Resources:
     Properties:
       CodeUri: functions/sources
       Policies:
+        - SQSSendMessagePolicy: {QueueName: !GetAtt IngestQueue.QueueName}
         - S3CrudPolicy: {BucketName: !Ref SourceBucket}
         - SQSSendMessagePolicy: {QueueName: !GetAtt BulkQueue.QueueName}
       Events:
         UploadSource:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: POST, Path: /api/source/upload}
+        RequestUpload:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: /api/source/upload-url}
         ListSources:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/source/list}
         GetSource:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/source/{id}"}
+        ReingestSource:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/source/{id}/reingest"}
+        SetRelatedDocs:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: PUT, Path: "/api/source/{id}/related-docs"}
         DeleteSource:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: DELETE, Path: "/api/source/{id}"}
+
+  VideoFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/video
+      Environment:
+        Variables:
+          LABEL_CALLBACK_ALLOWED_CIDRS: !Ref CallbackAllowedCidrs
+      Policies:
+        - S3ReadPolicy: {BucketName: !Ref SourceBucket}
+        - SQSSendMessagePolicy: {QueueName: !GetAtt VideoQueue.QueueName}
+      Events:
+        ProcessFrames:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/video/{sourceId}/process-frames"}
+        ProcessToText:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/video/{sourceId}/process-to-text"}
+        ListVideoJobs:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/video/{sourceId}/jobs"}
+        ListFrames:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/video/{sourceId}/frames"}
+        ResetVideoJob:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: PUT, Path: "/api/video/jobs/{jobId}/reset"}
+        ReceiveCallback:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/video/jobs/{jobId}/callback", Auth: {Authorizer: NONE}}
 
   TasksFunction:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/tasks
       Policies:
+        - S3ReadPolicy: {BucketName: !Ref SourceBucket}
         - SQSSendMessagePolicy: {QueueName: !GetAtt BulkQueue.QueueName}
       Events:
         CreateTasks:
@@ -267,7 +326,12 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/extraction
+      MemorySize: 1024
+      Layers: [!Ref MediaLayer] # For crops. It is loaded only when a picture is approved.
       Policies:
+        - S3ReadPolicy: {BucketName: !Ref SourceBucket}
+        - Statement:
+            - {Effect: Allow, Action: s3:PutObject, Resource: !Sub "${SourceBucket.Arn}/crops/*"}
         - SQSSendMessagePolicy: {QueueName: !GetAtt QaQueue.QueueName}
       Events:
         GetExtraction:
@@ -293,6 +357,8 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/qa
+      Policies:
+        - S3ReadPolicy: {BucketName: !Ref SourceBucket}
       Events:
         GetQa:
           Type: Api
@@ -314,6 +380,8 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/samples
+      Policies:
+        - S3ReadPolicy: {BucketName: !Ref SourceBucket}
       Events:
         ListSamples:
           Type: Api
@@ -369,10 +437,12 @@ Resources:
       CodeUri: functions/ingest_worker
       Handler: app.handler
       Timeout: 900
-      MemorySize: 1024
+      MemorySize: 3008 # For the largest pictures and Word documents.
+      EphemeralStorage: {Size: 1024} # An original, and its canonical text.
       Layers: [!Ref MediaLayer]
       Policies:
         - S3CrudPolicy: {BucketName: !Ref SourceBucket}
+        - SQSSendMessagePolicy: {QueueName: !GetAtt VideoQueue.QueueName}
         - SQSSendMessagePolicy: {QueueName: !GetAtt BulkQueue.QueueName}
       Events:
         Queue:
@@ -382,12 +452,40 @@ Resources:
             BatchSize: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
 
+  VideoWorker:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/video_worker
+      Handler: app.handler
+      Timeout: 900
+      MemorySize: 3008 # Lambda gives processor time in step with memory.
+      Layers: [!Ref MediaLayer]
+      Environment:
+        Variables:
+          LABEL_API_URL: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/v1
+          LABEL_AI_PROVIDER: !Ref AiProvider
+          LABEL_AI_BASE_URL: !Ref AiBaseUrl
+          LABEL_AI_API_KEY: !Ref AiApiKey
+      Policies:
+        - S3CrudPolicy: {BucketName: !Ref SourceBucket}
+      Events:
+        Queue:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt VideoQueue.Arn
+            BatchSize: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+
   QaWorker:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/qa_worker
       Handler: app.handler
       Timeout: 900
+      MemorySize: 2048 # For the crops of the largest pictures.
+      Layers: [!Ref MediaLayer]
+      Policies:
+        - S3CrudPolicy: {BucketName: !Ref SourceBucket}
       Events:
         Queue:
           Type: SQS
@@ -403,7 +501,10 @@ Resources:
       CodeUri: functions/export_worker
       Handler: app.handler
       Timeout: 900
+      MemorySize: 2048 # To scale down the largest pictures.
+      Layers: [!Ref MediaLayer]
       Policies:
+        - S3ReadPolicy: {BucketName: !Ref SourceBucket}
         - S3CrudPolicy: {BucketName: !Ref ExportBucket}
         - Statement:
             - {Effect: Allow, Action: s3:AbortMultipartUpload, Resource: !Sub "${ExportBucket.Arn}/*"}
@@ -442,6 +543,7 @@ Resources:
         - SQSSendMessagePolicy: {QueueName: !GetAtt QaQueue.QueueName}
         - SQSSendMessagePolicy: {QueueName: !GetAtt ExportQueue.QueueName}
         - SQSSendMessagePolicy: {QueueName: !GetAtt BulkQueue.QueueName}
+        - SQSSendMessagePolicy: {QueueName: !GetAtt VideoQueue.QueueName}
       Events:
         EveryMinute:
           Type: Schedule
@@ -488,6 +590,16 @@ Resources:
     Type: AWS::SQS::Queue
     Properties: {MessageRetentionPeriod: 1209600}
 
+  VideoQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 5400
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt VideoDeadLetters.Arn, maxReceiveCount: 5}
+
+  VideoDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {MessageRetentionPeriod: 1209600}
+
   IngestQueuePolicy:
     Type: AWS::SQS::QueuePolicy
     Properties:
@@ -513,6 +625,9 @@ Resources:
     UpdateReplacePolicy: Retain
     Properties:
       BucketName: !Sub ${AWS::StackName}-${AWS::AccountId}-source-data
+      CorsConfiguration:
+        CorsRules:
+          - {AllowedOrigins: [!Ref CorsOrigin], AllowedMethods: [GET, POST], AllowedHeaders: ["*"]}
       NotificationConfiguration:
         QueueConfigurations:
           - Event: s3:ObjectCreated:*

@@ -15,6 +15,7 @@ import click
 
 from label_backend.accounts import service as accounts
 from label_backend.accounts import store as users
+from label_backend.ai import service as ai
 from label_backend.companies import service as companies
 from label_backend.companies import store as company_store
 from label_backend.companies.models import NewCompany
@@ -45,7 +46,9 @@ def run(data_dir: Path, port: int, with_demo: bool) -> None:
         _listen(port) as listener,
     ):
         base = services.start(folder, supervisor)
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         os.environ.update(base.environment)
+        os.environ.setdefault("LABEL_API_URL", url)
         environment = {name: value for name, value in os.environ.items() if name not in _WITHHELD}
         _create_first_company(base, chosen_password)
         supervisor.start(
@@ -55,7 +58,6 @@ def run(data_dir: Path, port: int, with_demo: bool) -> None:
         )
         if with_demo and not folder.recall("demo_password"):
             _load_demo(folder, supervisor, base, environment, chosen_password)
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         with running.announced(folder.path, base):
             supervisor.start(_api(listener, url, environment))
             _greet(folder, url, with_demo)
@@ -147,5 +149,7 @@ def _greet(folder: DataFolder, url: str, with_demo: bool) -> None:
         click.echo("Demo users of company default: demo-admin, demo-reviewer, demo-annotator, demo-uploader")
         click.echo(f"Demo password: {folder.recall('demo_password')}")
         click.echo(f"Demo export:   {folder.path / 'demo-train.jsonl'}")
+    if ai.is_the_provider():
+        click.echo(f"S3 for the AI service: {os.environ['AWS_ENDPOINT_URL']} (key and secret: local)")
     click.echo(f"Data and logs: {folder.path}")
     click.echo(f"Ready at {url} (routes: {url}/api/openapi.json). Ctrl+C stops it.")

@@ -56,6 +56,18 @@ EXPORT_SYSTEM_PROMPT = Key(
     checks.text(20_000, may_be_empty=True),
     Text("A system message for each exported line", "导出时每行附带的 system 消息"),
 )
+VIDEO_FRAME_INTERVAL = Key(
+    "video_frame_interval",
+    "30",
+    checks.whole_number(1, 1_000_000),
+    Text("Frames from one cut frame to the next", "每隔多少帧抽取一帧"),
+)
+VIDEO_AUTO_PROCESS = Key(
+    "video_auto_process",
+    "NONE",
+    checks.one_of("NONE", "FRAMES", "TEXT"),
+    Text("What to do with a video when it is uploaded", "视频上传后的自动处理方式"),
+)
 
 KEYS = {
     key.name: key
@@ -92,17 +104,7 @@ KEYS = {
             Text("Address of the model API", "模型 API 地址"),
             "LABEL_AI_BASE_URL",
         ),
-        Key(
-            "video_frame_interval",
-            "30",
-            checks.whole_number(1, 1_000_000),
-            Text("Frames from one cut frame to the next", "每隔多少帧抽取一帧"),
-        ),
-        Key(
-            "video_auto_process",
-            "NONE",
-            checks.one_of("NONE", "FRAMES", "TEXT"),
-            Text("What to do with a video when it is uploaded", "视频上传后的自动处理方式"),
-        ),
+        VIDEO_FRAME_INTERVAL,
+        VIDEO_AUTO_PROCESS,
     )
 }

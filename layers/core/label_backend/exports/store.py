@@ -59,7 +59,7 @@ def last_member_id(tx: Tx, batch_id: int) -> int:
 def members(tx: Tx, batch_id: int, after: int, limit: int) -> list[Row]:
     # By key, since a declared cursor would pin the connection in RDS Proxy.
     return tx.all(
-        """SELECT id, question, answer FROM training_dataset WHERE id = ANY(ARRAY(
+        """SELECT id, question, answer, image_path FROM training_dataset WHERE id = ANY(ARRAY(
                SELECT sample_id FROM export_batch_member WHERE batch_id = %(id)s AND sample_id > %(after)s
                ORDER BY sample_id LIMIT %(limit)s))
            ORDER BY id""",

@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 
-from label_backend.exports import service, store
+from label_backend.exports import pictures, service, store
 from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx
 from label_backend.plumbing.leases import Lease, Worker
 from label_backend.plumbing.messages import Text
@@ -15,7 +16,7 @@ from label_backend.samples.models import SampleFilter
 
 _PAGE = 1000
 # JSON leaves these as they are, but some readers of JSON Lines take them for the end of a line.
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 
 def _build(lease: Lease) -> None:
@@ -27,11 +28,12 @@ def _build(lease: Lease) -> None:
     digest, lines = hashlib.sha256(), 0
     # The members and their order are fixed, so an attempt that lost its lease can only write the same bytes.
     with EXPORT_BUCKET.stream_to(key) as stream:
-        for page in _pages(lease):
-            chunk = "".join(_line(sample, batch["options"]["systemPrompt"]) for sample in page).encode()
-            stream.write(chunk)
-            digest.update(chunk)
-            lines += len(page)
+        for sample, image_url in pictures.inlined(_members(lease)):
+            lease.keep_alive()
+            line = _line(sample, batch["options"]["systemPrompt"], image_url).encode()
+            stream.write(line)
+            digest.update(line)
+            lines += 1
     with lease.last_step() as tx:
         store.mark_ready(
             tx, batch["id"], [{"name": "train.jsonl", "key": key, "sha256": digest.hexdigest(), "lines": lines}]
@@ -50,20 +52,21 @@ def _choose_the_rest(lease: Lease, wanted: SampleFilter) -> None:
                 return
 
 
-def _pages(lease: Lease) -> Iterator[list[Row]]:
+def _members(lease: Lease) -> Iterator[Row]:
     after = 0
     while True:
         with lease.step() as tx:
             page = store.members(tx, lease.target_id, after, _PAGE)
         if not page:
             return
-        yield page
+        yield from page
         after = page[-1]["id"]
 
 
-def _line(sample: Row, system_prompt: str) -> str:
-    conversation = glm.conversation(sample["question"], sample["answer"], system_prompt)
-    return json.dumps(conversation, ensure_ascii=False, separators=(",", ":")).translate(_LINE_BREAKS) + "\n"
+def _line(sample: Row, system_prompt: str, image_url: str | None) -> str:
+    conversation = glm.conversation(sample["question"], sample["answer"], system_prompt, image_url)
+    line = json.dumps(conversation, ensure_ascii=False, separators=(",", ":"))
+    return _LINE_BREAKS.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n"
 
 
 def _show_failure(tx: Tx, lease: Lease, cause: Text) -> None:

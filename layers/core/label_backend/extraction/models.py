@@ -1,12 +1,15 @@
 from enum import auto
 
-from pydantic import Field
+from pydantic import Field, SkipValidation
 
-from label_backend.facts.models import Triple
+from label_backend.facts.models import CroppedQuadruple, Quadruple, Triple
 from label_backend.plumbing.choices import Choice
 from label_backend.plumbing.models import Message, Model
-from label_backend.sources.models import Unit
+from label_backend.sources.models import ImageUnit, TextUnit
 from label_backend.tasks.models import MAX_ITEMS, Generator, QaStatus, Revised, Submitted, Task
+
+# Which of the two an item must be depends on its task, so it is checked once that is known.
+Item = SkipValidation[Triple | Quadruple]
 
 
 class SuggestionStatus(Choice):
@@ -17,10 +20,10 @@ class SuggestionStatus(Choice):
 
 
 class Suggestion(Model):
-    """A model's proposal. Without a model, the status is NONE."""
+    """Proposed items, such as those of a JSONL record. Until a person saves, the workspace's `items` show them."""
 
     status: SuggestionStatus = SuggestionStatus.NONE
-    items: list[Triple] = Field(default_factory=list)
+    items: list[Triple | Quadruple] = Field(default_factory=list)
     model: str | None = None
     dropped: int = 0
     error_message: Message | None = None
@@ -34,8 +37,8 @@ class QaGeneration(Model):
 
 class ExtractionWorkspace(Model):
     task: Task
-    unit: Unit
-    items: list[Triple]
+    unit: TextUnit | ImageUnit
+    items: list[Triple] | list[CroppedQuadruple]
     revision: int
     is_final: bool
     suggestion: Suggestion
@@ -43,12 +46,12 @@ class ExtractionWorkspace(Model):
 
 
 class ExtractionDraft(Revised):
-    items: list[Triple] = Field(max_length=MAX_ITEMS)
+    items: list[Item] = Field(max_length=MAX_ITEMS)
 
 
 class ExtractionSubmission(Submitted):
-    items: list[Triple] | None = Field(default=None, max_length=MAX_ITEMS)
-    """Without them, the saved draft is submitted."""
+    items: list[Item] | None = Field(default=None, max_length=MAX_ITEMS)
+    """Without them, what the workspace shows is submitted."""
 
 
 class Regeneration(Model):

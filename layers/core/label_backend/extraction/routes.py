@@ -12,31 +12,31 @@ routes = Routes()
 
 @routes.get("/api/extraction/{taskId}", Role.ANNOTATOR)
 def get_extraction(tx: Tx, caller: Caller, task_id: TextId) -> ExtractionWorkspace:
-    """Read a unit's text and its triples."""
+    """Read a unit and its items: triples for a text, quadruples for a picture."""
     return service.get(tx, caller, task_id)
 
 
 @routes.put("/api/extraction/{taskId}", Role.ANNOTATOR, Audit("EXTRACTION_SAVE", "TASK", ("revision",)))
 def save_extraction(tx: Tx, caller: Caller, task_id: TextId, body: ExtractionDraft) -> ExtractionWorkspace:
-    """Replace your draft. Evidence may be missing, but not wrong."""
+    """Replace your draft. Evidence or a box may be missing, but not wrong."""
     return service.save(tx, caller, task_id, body)
 
 
 @routes.post("/api/extraction/{taskId}/submit", Role.ANNOTATOR, Audit("EXTRACTION_SUBMIT", "TASK", ("revision",)))
 def submit_extraction(tx: Tx, caller: Caller, task_id: TextId, body: ExtractionSubmission) -> ExtractionWorkspace:
-    """Send your triples to review. Each needs evidence."""
+    """Send your items to review. Each needs evidence, or a box."""
     return service.submit(tx, caller, task_id, body)
 
 
 @routes.post("/api/extraction/{taskId}/approve", Role.REVIEWER, Audit("EXTRACTION_APPROVE", "TASK", ("revision",)))
 def approve_extraction(tx: Tx, caller: Caller, task_id: TextId, body: Approval) -> ExtractionWorkspace:
-    """Make the triples facts, and queue their QA pairs."""
+    """Make the items facts, cut their crops, and queue their QA pairs."""
     return service.approve(tx, caller, task_id, body)
 
 
 @routes.post("/api/extraction/{taskId}/reject", Role.REVIEWER, Audit("EXTRACTION_REJECT", "TASK", ("reason",)))
 def reject_extraction(tx: Tx, caller: Caller, task_id: TextId, body: Rejection) -> ExtractionWorkspace:
-    """Send the triples back to their holder."""
+    """Send the items back to their holder."""
     return service.reject(tx, caller, task_id, body.reason)
 
 

@@ -1,6 +1,4 @@
-from collections.abc import Sequence
-
-from label_backend.extraction import evidence
+from label_backend.extraction import items
 from label_backend.extraction.models import (
     ExtractionDraft,
     ExtractionSubmission,
@@ -9,13 +7,14 @@ from label_backend.extraction.models import (
     Regeneration,
     Suggestion,
 )
+from label_backend.facts import crops
 from label_backend.facts import store as facts
-from label_backend.facts.models import Triple
 from label_backend.plumbing import jobs
 from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.errors import Code, Refusal
 from label_backend.plumbing.identity import Caller
 from label_backend.plumbing.states import Transition
+from label_backend.sources import units
 from label_backend.tasks import access, drafts, progress, results, review, states
 from label_backend.tasks import store as tasks
 from label_backend.tasks.models import Approval, Generator, Phase, QaStatus, Task
@@ -29,26 +28,27 @@ def get(tx: Tx, caller: Caller, task_id: int) -> ExtractionWorkspace:
 def save(tx: Tx, caller: Caller, task_id: int, draft: ExtractionDraft) -> ExtractionWorkspace:
     task, result = drafts.open_draft(tx, caller, task_id, Phase.EXTRACTION, draft)
     unit = access.unit_of(tx, task)
-    items = _stored(evidence.checked(draft.items, unit["text"], required=False))
-    return workspace(tx, *drafts.save(tx, caller, task, result, items), unit)
+    return workspace(tx, *drafts.save(tx, caller, task, result, items.checked(draft.items, unit, complete=False)), unit)
 
 
 def submit(tx: Tx, caller: Caller, task_id: int, submission: ExtractionSubmission) -> ExtractionWorkspace:
     task, result = drafts.open_draft(tx, caller, task_id, Phase.EXTRACTION, submission)
     unit = access.unit_of(tx, task)
-    triples = [Triple.model_validate(item) for item in result.items] if submission.items is None else submission.items
-    items = _stored(evidence.checked(triples, unit["text"], required=True))
-    return workspace(tx, *drafts.submit(tx, caller, task, result, items, submission), unit)
+    shown = result.items if submission.nothing_to_label else _current(result, unit)  # That declines a suggestion.
+    stored = items.checked(shown if submission.items is None else submission.items, unit, complete=True)
+    return workspace(tx, *drafts.submit(tx, caller, task, result, stored, submission), unit)
 
 
 def approve(tx: Tx, caller: Caller, task_id: int, request: Approval) -> ExtractionWorkspace:
     approved = review.approve(tx, caller, task_id, Phase.EXTRACTION, request)
-    task = approved.task
+    task, unit = approved.task, access.unit_of(tx, approved.task)
     if approved.result.items:
         facts.insert_approved(tx, task_id, approved.id)
+        if unit["image_path"] and crops.are_quick(unit, boxed := facts.rows_of_unit(tx, unit["id"])):
+            facts.set_crops(tx, dict(crops.cut(task_id, unit, boxed)))
         task = _queue_qa(tx, task, states.QUEUE_QA)
     progress.refresh(tx, approved.source)
-    return workspace(tx, task, approved.result)
+    return workspace(tx, task, approved.result, unit)
 
 
 def reject(tx: Tx, caller: Caller, task_id: int, reason: str) -> ExtractionWorkspace:
@@ -65,17 +65,18 @@ def regenerate_qa(tx: Tx, task_id: int, request: Regeneration) -> ExtractionWork
 
 
 def workspace(tx: Tx, task: Row, result: Result | None = None, unit: Row | None = None) -> ExtractionWorkspace:
-    result = result or results.read(tx, task["id"])
+    result, unit = result or results.read(tx, task["id"]), unit or access.unit_of(tx, task)
+    has_crops = result.is_final and unit["image_path"]
     qa_task = (
         tasks.find_for_unit(tx, task["unit_id"], Phase.QA_GENERATION) if task["qa_status"] == QaStatus.DONE else None
     )
     return ExtractionWorkspace(
         task=Task.model_validate(task),
-        unit=unit or access.unit_of(tx, task),
-        items=result.items,
+        unit=units.shown(unit),
+        items=facts.of_unit(tx, unit["id"]) if has_crops else _current(result, unit),
         revision=result.revision,
         is_final=result.is_final,
-        suggestion=Suggestion(),
+        suggestion=Suggestion.model_validate(unit["suggestion"] or {}),
         qa_generation=QaGeneration(
             status=task["qa_status"], qa_task_id=qa_task and qa_task["id"], error_message=task["qa_error"]
         ),
@@ -88,5 +89,6 @@ def _queue_qa(tx: Tx, task: Row, transition: Transition[QaStatus]) -> Row:
     return task
 
 
-def _stored(triples: Sequence[Triple]) -> list[Row]:
-    return [triple.model_dump() for triple in triples]
+def _current(result: Result, unit: Row) -> list[Row]:
+    """A suggestion stands in only until a person saves."""
+    return result.items if result.id or not unit["suggestion"] else list(unit["suggestion"]["items"])

@@ -1,7 +1,7 @@
 from enum import auto
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, StringConstraints, model_validator
+from pydantic import BeforeValidator, Field, PlainSerializer, StringConstraints, model_validator
 
 from label_backend.plumbing.choices import Choice
 from label_backend.plumbing.models import OMIT_IF_NONE, Index, Model, field_problem
@@ -47,5 +47,51 @@ class Triple(Model):
     object_offset: Annotated[Span | None, OMIT_IF_NONE] = None
 
 
+Pixels = Annotated[
+    float,
+    Field(strict=True, ge=0, le=10**6, allow_inf_nan=False),
+    PlainSerializer(lambda value: int(value) if value == int(value) else value, return_type=int | float),
+]
+
+
+class Box(Model):
+    """Pixels of the canonical image, from its top left corner. A crop rounds each edge to the nearest pixel."""
+
+    x: Pixels
+    y: Pixels
+    width: Pixels
+    height: Pixels
+
+    @property
+    def edges(self) -> tuple[int, int, int, int]:
+        """Left, top, right and bottom."""
+        return round(self.x), round(self.y), round(self.x + self.width), round(self.y + self.height)
+
+    @model_validator(mode="after")
+    def is_not_empty(self) -> Self:
+        left, top, right, bottom = self.edges
+        if right == left or bottom == top:
+            raise field_problem("The box is empty; give it a width and a height", "标注框是空的，宽和高都须大于 0")
+        return self
+
+
+class Quadruple(Model):
+    subject: Name
+    relation: Term
+    object: Name
+    modifier: OptionalTerm = None
+    """Describes the object."""
+    bbox: Annotated[Box | None, OMIT_IF_NONE] = None
+
+
+class CroppedQuadruple(Quadruple):
+    crop_url: Annotated[str | None, OMIT_IF_NONE] = None
+    """Once it is approved. Valid for an hour."""
+
+
 class Fact(Triple):
+    fact_id: int
+
+
+class ImageFact(CroppedQuadruple):
     fact_id: int

@@ -1,1 +1,1 @@
-"""From an uploaded file to canonical text and units."""
+"""From an uploaded file to its canonical form and units."""

@@ -1,104 +1,145 @@
-"""Reads an upload, keeps the original, and stores its canonical text and units."""
+"""Keeps an upload's original, reads it, and does what the upload asked for."""
 
-import hashlib
+from datetime import UTC, datetime, timedelta
 
 from label_backend.config import keys as settings
 from label_backend.config import service as config
+from label_backend.ingestion import reading
+from label_backend.ingestion.findings import Findings
+from label_backend.ingestion.service import RELATED_DOCS
 from label_backend.plumbing import jobs
-from label_backend.plumbing.database import Row, Tx, transaction
+from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.errors import Code, Refusal
 from label_backend.plumbing.identity import Caller
 from label_backend.plumbing.leases import Lease, Worker
 from label_backend.plumbing.logs import logger
 from label_backend.plumbing.messages import Text
-from label_backend.plumbing.storage import SOURCE_BUCKET
-from label_backend.sources import keys, states, store
+from label_backend.plumbing.storage import LINK_SECONDS, SOURCE_BUCKET
+from label_backend.sources import keys, links, states, store, units
 from label_backend.sources import service as sources
-from label_backend.sources.models import TaskType
+from label_backend.sources.models import DataType, LinkList, TaskType
 from label_backend.tasks import creation
-from label_media import segments
+from label_backend.video import service as video
 from label_media.errors import Unreadable
-from label_media.text import Document, read_text
 
-
-def job_for_upload(key: str) -> int | None:
-    """The job that an S3 event for this key starts. None if the event is a repeat."""
-    ids = keys.parse_incoming(key)
-    if ids is None:
-        logger.warning("An object that no upload made is left alone", key=key)
-        return None
-    company_id, source_id = ids
-    with transaction(company_id) as tx:
-        sources.wait_for_upload(tx, source_id)
-        job_id = jobs.open_job_id(tx, jobs.JobKind.INGEST, source_id)
-        rolled_back = store.find(tx, source_id) is None
-    if rolled_back:
-        SOURCE_BUCKET.delete(key)
-    return job_id
+_LINKS_FAILED = Text(
+    "The related documents could not be saved. Set them again with related-docs.",
+    "关联文档未能保存，请通过 related-docs 重新设置。",
+)
 
 
 def _ingest(lease: Lease) -> None:
     with lease.step() as tx:
-        source = sources.find(tx, lease.target_id, lock=True)
-        store.update(tx, source["id"], ingest_status=states.BEGIN_INGESTION.apply(source["ingest_status"]))
-        limit = int(config.value(tx, settings.SEGMENT_CHARS, source["project_id"]))
-    content = SOURCE_BUCKET.get(keys.incoming(source))
-    SOURCE_BUCKET.put(keys.original(source), content)
-    with lease.step() as tx:
-        store.update(tx, source["id"], original_path=keys.original(source))
+        source = sources.find(tx, lease.target_id)
+        segment_chars = int(config.value(tx, settings.SEGMENT_CHARS, source["project_id"]))
+    if not source["original_path"] and SOURCE_BUCKET.size(keys.incoming(source)) is None:
+        return _wait_for_upload(lease, source)
+    source = _keep_original(lease, source)
+    _clear_units(lease)
     try:
-        document = read_text(content, lease.payload["encoding"])
+        findings = reading.read(lease, source, segment_chars)
     except Unreadable as error:
+        _clear_units(lease)
         raise Refusal(Code.INVALID_TYPE, error.en, error.zh) from error
-    units = list(segments.cut(document.text, limit))
-    # A retry writes the same bytes, so it never changes what a task refers to.
-    SOURCE_BUCKET.put(keys.canonical_text(source), document.text.encode(), "text/plain; charset=utf-8")
     with lease.last_step() as tx:
-        source = _complete(tx, source, hashlib.sha256(content).hexdigest(), document, units)
-        if lease.payload["create_tasks"] and source["duplicate_of"] is None:
-            creation.create_for(
-                tx, Caller(**lease.payload["caller"]), source, TaskType(lease.payload["create_tasks"]), None
-            )
+        source = _complete(tx, source, findings)
+        _follow_up(tx, source)
+    return None
 
 
-def _complete(tx: Tx, source: Row, sha256: str, document: Document, units: list[segments.Segment]) -> Row:
-    duplicate_of = store.first_with_content(tx, source["project_id"], sha256)
+def _wait_for_upload(lease: Lease, source: Row) -> None:
+    """The S3 event normally comes first. Looking each minute makes up for one that is lost."""
+    if datetime.now(UTC) - source["created_at"] > timedelta(seconds=LINK_SECONDS):
+        raise Refusal(
+            Code.SOURCE_NOT_READY,
+            "The upload URL expired unused. Ask for a new one, and upload the file again.",
+            "上传链接已过期且未被使用。请重新获取链接后上传。",
+        )
+    with lease.postponed(jobs.OVERDUE_SECONDS, unless_called=True):
+        pass
+
+
+def _keep_original(lease: Lease, source: Row) -> Row:
+    """Only this copy is read, so posting to the upload's URL again changes nothing."""
+    with lease.step() as tx:
+        source = sources.find(tx, source["id"], lock=True)
+        source = store.update(tx, source["id"], ingest_status=states.BEGIN_INGESTION.apply(source["ingest_status"]))
+    if source["original_path"]:
+        return source
+    key = keys.original(source)
+    SOURCE_BUCKET.copy_once(
+        keys.incoming(source),
+        key,
+        "application/octet-stream" if source["data_type"] != DataType.VIDEO else source["mime_type"],
+    )
+    size = SOURCE_BUCKET.size(key)
+    with lease.step() as tx:
+        tx.after_commit.append(lambda: SOURCE_BUCKET.delete(keys.incoming(source)))
+        return store.update(tx, source["id"], original_path=key, file_size=size)
+
+
+def _clear_units(lease: Lease) -> None:
+    """Those of an earlier reading, or of an attempt that broke off."""
+    after: int | None = -1
+    while after is not None:
+        with lease.step() as tx:
+            after = units.delete_some(tx, lease.target_id, after)
+
+
+def _complete(tx: Tx, source: Row, findings: Findings) -> Row:
+    duplicate_of = store.original_of(tx, source, findings.columns["sha256"])
     source = sources.find(tx, source["id"], lock=True)
-    store.insert_units(tx, source["id"], units)
-    if document.is_doubtful:
-        store.set_warning(tx, source["id"], "encoding", "ENCODING_DOUBTFUL", _doubt(document.encoding))
-    tx.after_commit.append(lambda: SOURCE_BUCKET.delete(keys.incoming(source)))
+    if duplicate_of:
+        store.hand_over_duplicates(tx, source["id"], duplicate_of)
+    store.add_warnings(tx, source["id"], findings.warnings)
+    ending = states.COMPLETE_IN_PART if findings.left_out else states.COMPLETE_INGESTION
     return store.update(
         tx,
         source["id"],
-        ingest_status=states.COMPLETE_INGESTION.apply(source["ingest_status"]),
-        file_path=keys.canonical_text(source),
-        encoding=document.encoding,
-        sha256=sha256,
+        ingest_status=ending.apply(source["ingest_status"]),
         duplicate_of=duplicate_of,
-        unit_count=len(units),
+        **findings.columns,
     )
 
 
-def _doubt(encoding: str) -> Text:
-    return Text(
-        f"The file is not valid UTF-8, and {encoding} is only a guess. If the text looks garbled, delete this source "
-        "and upload it again with its `encoding`; utf-8 will name a damaged byte.",
-        f"该文件不是有效的 UTF-8，{encoding} 只是推测。如果文本是乱码，请删除这份资料，指明 encoding 后重新上传；"
-        "指明 utf-8 可查出损坏的字节。",
-    )
+def _follow_up(tx: Tx, source: Row) -> None:
+    options = source["ingest_options"]
+    caller = Caller(**options["caller"])
+    if source["duplicate_of"] is None:
+        if source["data_type"] == DataType.VIDEO:
+            video.start_as_configured(tx, source)
+        elif options["create_tasks"]:
+            creation.create_for(tx, caller, source, TaskType(options["create_tasks"]), None)
+    if options.get("related_docs") is not None:
+        store.add_warnings(tx, source["id"], _link(tx, caller, source["id"], options["related_docs"]))
+        # Once only, or reading the file again would undo later changes.
+        store.update(tx, source["id"], ingest_options=options | {"related_docs": None})
+
+
+def _link(tx: Tx, caller: Caller, source_id: int, asked: list[Row]) -> list[Row]:
+    """Returns warnings. Nothing that goes wrong here fails the ingestion."""
+    try:
+        with tx.savepoint():
+            changes = links.declare(tx, caller, source_id, LinkList(related_docs=asked).related_docs)
+    except Exception:
+        logger.exception("An upload's links were not written", source_id=source_id)
+        return [store.warning(RELATED_DOCS, "SYNC_EXCEPTION", _LINKS_FAILED)]
+    return [store.warning(RELATED_DOCS, item.code, item.reason, doc_id=item.doc_id) for item in changes.warnings]
 
 
 def _show_failure(tx: Tx, lease: Lease, cause: Text) -> None:
+    source = store.find(tx, lease.target_id)
+    assert source is not None
+    store.lock_content(tx, source["project_id"], source["sha256"])
     source = store.find(tx, lease.target_id, lock=True)
     assert source is not None
     if source["deleted_at"]:  # Its removal may have run before this worker wrote its files.
-        SOURCE_BUCKET.delete(*keys.every_key(source))
+        SOURCE_BUCKET.delete(*keys.own_keys(source))
         return
-    status = states.FAIL_INGESTION.apply(source["ingest_status"])
-    store.update(tx, source["id"], ingest_status=status, error_message=cause)
-    if source["original_path"]:
-        tx.after_commit.append(lambda: SOURCE_BUCKET.delete(keys.incoming(source)))
+    store.update(
+        tx, source["id"], ingest_status=states.FAIL_INGESTION.apply(source["ingest_status"]), error_message=cause
+    )
+    store.hand_over_duplicates(tx, source["id"])
 
 
 INGEST = Worker(_ingest, _show_failure)

@@ -44,8 +44,8 @@ def _reaching(service: str, read_timeout: int) -> Iterator[Any]:
 
 
 @contextmanager
-def s3() -> Iterator["S3Client"]:
-    with _reaching("s3", read_timeout=10) as client:
+def s3(read_timeout: int = 10) -> Iterator["S3Client"]:
+    with _reaching("s3", read_timeout) as client:
         yield client
 
 

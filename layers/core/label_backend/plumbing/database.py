@@ -4,6 +4,8 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from enum import Enum
+from itertools import count
 from typing import Any
 
 import psycopg
@@ -24,11 +26,25 @@ ROWS_AT_ONCE = 10_000
 _kept = threading.local()
 
 
+class Now(Enum):
+    NOW = "clock_timestamp()"
+
+
+NOW = Now.NOW
+
+
+def assigning(columns: Row) -> tuple[str, Row]:
+    """A SET clause and its parameters."""
+    assignments = (f"{name} = {NOW.value if value is NOW else f'%({name})s'}" for name, value in columns.items())
+    return ", ".join(assignments), {name: value for name, value in columns.items() if value is not NOW}
+
+
 class Tx:
     """One open transaction. Whoever opened it commits it; services only use it."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+        self._savepoints = count()
         self.after_commit: list[Callable[[], object]] = []
         self.after_rollback: list[Callable[[], object]] = []
 
@@ -52,6 +68,15 @@ class Tx:
         """The first column of the first row, or None."""
         return next(iter(self.column(query, **params)), None)
 
+    def insert(self, table: str, /, **columns: object) -> Row:
+        values = ", ".join(f"%({column})s" for column in columns)
+        return self.one(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({values}) RETURNING *", **columns)
+
+    def update(self, table: str, row_id: int, /, **columns: object) -> Row:
+        """A column whose value is NOW takes the database's clock."""
+        assignments, values = assigning(columns)
+        return self.one(f"UPDATE {table} SET {assignments} WHERE id = %(id)s RETURNING *", id=row_id, **values)
+
     def enter_company(self, company_id: int) -> None:
         self.run("SELECT enter_company(%(id)s)", id=company_id)
 
@@ -64,11 +89,12 @@ class Tx:
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
-        self.run("SAVEPOINT step")
+        name = f"step_{next(self._savepoints)}"
+        self.run(f"SAVEPOINT {name}")
         try:
             yield
         except Exception:
-            self.run("ROLLBACK TO SAVEPOINT step")
+            self.run(f"ROLLBACK TO SAVEPOINT {name}")
             raise
 
     def _execute(self, query: str, params: dict[str, object]) -> psycopg.Cursor[Row]:

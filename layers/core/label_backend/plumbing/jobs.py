@@ -27,6 +27,7 @@ class JobKind(Choice):
     GENERATE_QA = auto()
     EXPORT = auto()
     REMOVE_SOURCE = auto()
+    VIDEO = auto()
 
 
 class JobStatus(Choice):
@@ -39,6 +40,7 @@ class JobStatus(Choice):
 START = Transition(Text("start the job", "启动作业"), {JobStatus.PENDING}, JobStatus.RUNNING)
 FINISH = Transition(Text("finish the job", "完成作业"), {JobStatus.RUNNING}, JobStatus.DONE)
 FAIL = Transition(Text("fail the job", "终止作业"), {JobStatus.RUNNING}, JobStatus.FAILED)
+CLOSE = Transition(Text("close the job", "关闭作业"), {JobStatus.PENDING, JobStatus.RUNNING}, JobStatus.DONE)
 REQUEUE = Transition(Text("queue the job again", "重排作业"), {JobStatus.PENDING, JobStatus.RUNNING}, JobStatus.PENDING)
 
 _QUEUE_VARIABLES = {
@@ -47,6 +49,7 @@ _QUEUE_VARIABLES = {
     JobKind.GENERATE_QA: "LABEL_QA_QUEUE_URL",
     JobKind.EXPORT: "LABEL_EXPORT_QUEUE_URL",
     JobKind.REMOVE_SOURCE: "LABEL_BULK_QUEUE_URL",
+    JobKind.VIDEO: "LABEL_VIDEO_QUEUE_URL",
 }
 
 
@@ -70,13 +73,36 @@ def enqueue(tx: Tx, kind: JobKind, target_id: int, payload: Row | None = None) -
         tx.after_commit.append(lambda: _send([{"id": job_id, "kind": kind}]))
 
 
-def open_job_id(tx: Tx, kind: JobKind, target_id: int) -> int | None:
+def open_job_id(tx: Tx, kind: JobKind, target_id: int, *, lock: bool = False) -> int | None:
     job_id: int | None = tx.value(
-        "SELECT id FROM job WHERE kind = %(kind)s AND target_id = %(target_id)s AND status IN ('PENDING', 'RUNNING')",
+        f"""SELECT id FROM job WHERE kind = %(kind)s AND target_id = %(target_id)s
+            AND status IN ('PENDING', 'RUNNING') {"FOR UPDATE" if lock else ""}""",
         kind=kind,
         target_id=target_id,
     )
     return job_id
+
+
+def restart(tx: Tx, job_id: int, delay_seconds: int) -> None:
+    """Run an open job afresh, because what it works on has changed. A worker that is on it loses its lease."""
+    job = tx.one(
+        """UPDATE job SET status = %(target)s, excused = attempt, resends = 0,
+               not_before = now() + %(delay)s * interval '1 second',
+               due_at = now() + (%(delay)s + %(overdue)s) * interval '1 second'
+           WHERE id = %(id)s AND status = ANY(%(origins)s) RETURNING id, kind""",
+        **REQUEUE.params,
+        id=job_id,
+        delay=delay_seconds,
+        overdue=OVERDUE_SECONDS,
+    )
+    tx.after_commit.append(lambda: _send([job], delay_seconds))
+
+
+def close(tx: Tx, job_id: int) -> None:
+    """End an open job from outside, because nothing is left for it to do."""
+    tx.run(
+        "UPDATE job SET status = %(target)s WHERE id = %(id)s AND status = ANY(%(origins)s)", **CLOSE.params, id=job_id
+    )
 
 
 def resend_overdue(tx: Tx) -> int:
@@ -97,7 +123,7 @@ def resend_overdue(tx: Tx) -> int:
     return len(overdue)
 
 
-def _send(jobs: list[Row]) -> None:
+def _send(jobs: list[Row], delay_seconds: int = 0) -> None:
     by_queue = defaultdict(list)
     for job in jobs:
         by_queue[environment.required(_QUEUE_VARIABLES[job["kind"]])].append(job["id"])
@@ -106,5 +132,8 @@ def _send(jobs: list[Row]) -> None:
             for batch in batched(job_ids, _SQS_BATCH):
                 sqs.send_message_batch(
                     QueueUrl=queue_url,
-                    Entries=[{"Id": str(job_id), "MessageBody": json.dumps({"jobId": job_id})} for job_id in batch],
+                    Entries=[
+                        {"Id": str(job_id), "MessageBody": json.dumps({"jobId": job_id}), "DelaySeconds": delay_seconds}
+                        for job_id in batch
+                    ],
                 )

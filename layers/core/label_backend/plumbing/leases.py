@@ -1,8 +1,9 @@
 """Doing background work: one worker at a time, which commits only while it holds the job's lease."""
 
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from label_backend.plumbing import jobs
 from label_backend.plumbing.database import Row, Tx, transaction
@@ -15,6 +16,8 @@ from label_backend.plumbing.states import Transition
 LEASE_SECONDS = 300
 MAX_ATTEMPTS = 5
 RETRY_SECONDS = 10
+RENEW_SECONDS = 30
+HAND_OVER_SECONDS = 720  # Of Lambda's 900.
 
 _KEPT_FAILING = Text(
     f"An internal error stopped the work {MAX_ATTEMPTS} times. Try again; if it recurs, tell the operator.",
@@ -26,7 +29,7 @@ class LeaseLost(Exception):
     """The job has been given to another attempt."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Lease:
     id: int
     company_id: int
@@ -34,6 +37,21 @@ class Lease:
     target_id: int
     payload: Row
     attempt: int
+    tries: int
+    """The attempts since the last one that ended well, with this one."""
+    _taken_at: float = field(default_factory=time.monotonic)
+    _renewed_at: float = field(default_factory=time.monotonic)
+
+    @property
+    def should_hand_over(self) -> bool:
+        """Work that can resume then saves its place and is `postponed`."""
+        return time.monotonic() - self._taken_at >= HAND_OVER_SECONDS
+
+    def keep_alive(self) -> None:
+        """Cheap enough to call for each item of long work that has no steps of its own."""
+        if time.monotonic() - self._renewed_at >= RENEW_SECONDS:
+            with self.step():
+                pass
 
     @contextmanager
     def step(self) -> Iterator[Tx]:
@@ -42,6 +60,20 @@ class Lease:
             self._hold(tx)
             yield tx
             self._set(tx, JobStatus.RUNNING, LEASE_SECONDS)
+        self._renewed_at = time.monotonic()
+
+    @contextmanager
+    def postponed(self, seconds: int, *, unless_called: bool = False) -> Iterator[Tx]:
+        """Ends this attempt well. The sweeper starts the next; with `unless_called`, so does an earlier message."""
+        with self.leaving(jobs.REQUEUE, wait=seconds) as tx:
+            tx.run(
+                """UPDATE job SET excused = attempt, resends = 0,
+                       not_before = CASE WHEN %(unless_called)s THEN now() ELSE not_before END
+                   WHERE id = %(id)s""",
+                id=self.id,
+                unless_called=unless_called,
+            )
+            yield tx
 
     @contextmanager
     def last_step(self) -> Iterator[Tx]:
@@ -76,7 +108,7 @@ class Lease:
 @dataclass(frozen=True)
 class Worker:
     work: Callable[[Lease], None]
-    """Ends with `last_step`. A Refusal fails the job at once; an outage or any other error is tried again."""
+    """Ends with `last_step` or `postponed`. A Refusal fails the job; an outage or any other error is tried again."""
     show_failure: Callable[[Tx, Lease, Text], None]
     """Puts the cause where the API shows it."""
 
@@ -99,7 +131,7 @@ def _take(job_id: int) -> Lease | None:
             """UPDATE job SET status = %(target)s, attempt = attempt + 1,
                    due_at = now() + %(seconds)s * interval '1 second'
                WHERE id = %(id)s AND status = ANY(%(origins)s) AND not_before <= now()
-               RETURNING id, company_id, kind, target_id, payload, attempt""",
+               RETURNING id, company_id, kind, target_id, payload, attempt, attempt - excused AS tries""",
             **jobs.START.params,
             id=job_id,
             seconds=LEASE_SECONDS,
@@ -110,7 +142,7 @@ def _take(job_id: int) -> Lease | None:
 def _attempt(lease: Lease, worker: Worker) -> None:
     cause = _KEPT_FAILING
     # Past the limit already: the earlier attempts died without a word, as out of memory or time.
-    if lease.attempt <= MAX_ATTEMPTS:
+    if lease.tries <= MAX_ATTEMPTS:
         try:
             return worker.work(lease)
         except LeaseLost:
@@ -120,8 +152,8 @@ def _attempt(lease: Lease, worker: Worker) -> None:
                 cause = error.text
             if isinstance(error, Unavailable) or not isinstance(error, Refusal):
                 logger.exception("A job's attempt failed", job_id=lease.id, attempt=lease.attempt)
-                if lease.attempt < MAX_ATTEMPTS:
-                    with lease.leaving(jobs.REQUEUE, wait=RETRY_SECONDS * 2**lease.attempt):
+                if lease.tries < MAX_ATTEMPTS:
+                    with lease.leaving(jobs.REQUEUE, wait=RETRY_SECONDS * 2**lease.tries):
                         return None
     with lease.leaving(jobs.FAIL, cause) as tx:
         return worker.show_failure(tx, lease, cause)

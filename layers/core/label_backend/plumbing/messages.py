@@ -17,6 +17,9 @@ class Text:
     def render(self, language: Language) -> str:
         return self.zh if language == "zh" else self.en
 
+    def __add__(self, other: "Text") -> "Text":
+        return Text(f"{self.en} {other.en}", self.zh + other.zh)
+
 
 def preferred_language(accept_language: str) -> Language:
     """Chinese where the header ranks it above English. Other languages are passed over."""

@@ -1,9 +1,10 @@
 """The two buckets."""
 
-from collections.abc import Iterator
+import io
+from collections.abc import Buffer, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import IO, Any, BinaryIO
 from urllib.parse import quote
 
 from label_backend.plumbing import aws, environment
@@ -11,6 +12,11 @@ from label_backend.plumbing.errors import Unavailable
 
 LINK_SECONDS = 3600
 _PART_BYTES = 8 * 2**20
+_TRANSFER_SECONDS = 240  # For the answer to a request on a large object.
+
+
+class Missing(Exception):
+    """There is no such object."""
 
 
 @dataclass(frozen=True)
@@ -25,31 +31,76 @@ class Bucket:
         with aws.s3() as s3:
             s3.head_bucket(Bucket=self.name)
 
-    def put(self, key: str, content: bytes, content_type: str = "application/octet-stream") -> None:
+    def put(self, key: str, content: bytes | IO[bytes], content_type: str = "application/octet-stream") -> None:
         with aws.s3() as s3:
             s3.put_object(Bucket=self.name, Key=key, Body=content, ContentType=content_type)
 
-    def get(self, key: str) -> bytes:
+    def get(self, key: str, at_most: int | None = None) -> bytes:
         with aws.s3() as s3:
-            return s3.get_object(Bucket=self.name, Key=key)["Body"].read()
+            try:
+                body = s3.get_object(Bucket=self.name, Key=key)["Body"]
+            except s3.exceptions.NoSuchKey:
+                raise Missing(key) from None
+            try:
+                return body.read(at_most)
+            finally:
+                body.close()
+
+    def size(self, key: str) -> int | None:
+        """None if there is no such object."""
+        with aws.s3() as s3:
+            try:
+                return s3.head_object(Bucket=self.name, Key=key)["ContentLength"]
+            except s3.exceptions.ClientError as error:
+                if error.response["ResponseMetadata"]["HTTPStatusCode"] == 404:
+                    return None
+                raise
+
+    def copy_once(self, key: str, target: str, content_type: str) -> None:
+        """Within S3, and never over an earlier copy."""
+        if self.size(target) is None:  # Emulators ignore the condition below.
+            with aws.s3(_TRANSFER_SECONDS) as s3:
+                s3.copy_object(
+                    Bucket=self.name,
+                    Key=target,
+                    CopySource={"Bucket": self.name, "Key": key},
+                    IfNoneMatch="*",
+                    MetadataDirective="REPLACE",
+                    ContentType=content_type,
+                )
 
     def delete(self, *keys: str) -> None:
         with aws.s3() as s3:
             for key in keys:
                 s3.delete_object(Bucket=self.name, Key=key)
 
+    def delete_under(self, *prefixes: str) -> None:
+        with aws.s3() as s3:
+            for prefix in prefixes:
+                while found := s3.list_objects_v2(Bucket=self.name, Prefix=prefix).get("Contents"):
+                    doomed: Any = {"Objects": [{"Key": item["Key"]} for item in found], "Quiet": True}
+                    if s3.delete_objects(Bucket=self.name, Delete=doomed).get("Errors"):
+                        raise Unavailable("S3")
+
+    @contextmanager
+    def stream_from(self, key: str) -> Iterator[BinaryIO]:
+        """A file that can seek, and holds little in memory."""
+        import smart_open  # Imports boto3.
+
+        with aws.s3(_TRANSFER_SECONDS) as s3:
+            transport = {"client": s3, "defer_seek": True}
+            with smart_open.open(self._uri(key), "rb", compression="disable", transport_params=transport) as stream:
+                yield io.BufferedReader(_Download(stream))
+
     @contextmanager
     def stream_to(self, key: str) -> Iterator[BinaryIO]:
         """Holds one part in memory. The object appears whole at the end, or not at all."""
-        import smart_open  # Imports boto3.
+        import smart_open
 
-        with aws.s3() as s3:
+        with aws.s3() as s3, _as_outage():
             transport = {"client": s3, "part_size": _PART_BYTES}
-            try:
-                with smart_open.open(f"s3://{self.name}/{key}", "wb", transport_params=transport) as stream:
-                    yield stream
-            except (OSError, ValueError) as error:  # What smart_open makes of S3's errors.
-                raise Unavailable("S3") from error
+            with smart_open.open(self._uri(key), "wb", transport_params=transport) as stream:
+                yield stream
 
     def link(self, key: str, save_as: str | None = None) -> str:
         params = {"Bucket": self.name, "Key": key}
@@ -57,6 +108,54 @@ class Bucket:
             params["ResponseContentDisposition"] = f"attachment; filename*=UTF-8''{quote(save_as, safe='')}"
         with aws.s3() as s3:
             return s3.generate_presigned_url("get_object", Params=params, ExpiresIn=LINK_SECONDS)
+
+    def upload_form(self, key: str, max_bytes: int) -> dict[str, Any]:
+        """The `url` and `fields` of a POST that can write this one key."""
+        with aws.s3() as s3:
+            return s3.generate_presigned_post(
+                self.name, key, Conditions=[["content-length-range", 0, max_bytes]], ExpiresIn=LINK_SECONDS
+            )
+
+    def _uri(self, key: str) -> str:
+        return f"s3://{self.name}/{key}"
+
+
+@contextmanager
+def _as_outage() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:  # What smart_open makes of S3's errors.
+        raise Unavailable("S3") from error
+
+
+class _Download(io.RawIOBase):
+    """Keeps an outage from looking like a damaged file, and a short skip from costing a new request."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream = stream
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._stream.tell()
+
+    def readinto(self, buffer: Buffer) -> int:
+        view = memoryview(buffer)
+        with _as_outage():
+            content = self._stream.read(len(view))
+        view[: len(content)] = content
+        return len(content)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        with _as_outage():
+            if whence == io.SEEK_SET and 0 <= offset - self.tell() <= _PART_BYTES:
+                self._stream.read(offset - self.tell())
+                return self.tell()
+            return self._stream.seek(offset, whence)
 
 
 SOURCE_BUCKET = Bucket("LABEL_SOURCE_BUCKET")

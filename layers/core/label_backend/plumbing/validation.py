@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 
 from label_backend.plumbing.errors import Code, FieldError, Invalid, Refusal
 from label_backend.plumbing.messages import Text
+from label_backend.plumbing.models import field_problem
 
 MAX_JSON_BYTES = 2**20
 MAX_JSON_DEPTH = 32
@@ -33,6 +34,7 @@ _CHINESE = {
     "too_short": "至少需要 {min_length} 项",
     "too_long": "最多 {max_length} 项",
     "greater_than_equal": "不能小于 {ge}",
+    "greater_than": "须大于 {gt}",
     "less_than_equal": "不能大于 {le}",
     "timezone_aware": "时间须带时区，例如 2026-01-31T08:00:00+08:00",
     "json_invalid": "不是有效的 JSON：{error}",
@@ -40,6 +42,8 @@ _CHINESE = {
 _CHINESE_TYPES = {
     "string": "应为字符串",
     "int": "应为整数",
+    "float": "应为数字",
+    "finite": "应为有限的数字",
     "bool": "应为 true 或 false",
     "list": "应为数组",
     "model": "应为对象",
@@ -70,8 +74,12 @@ def parse_json(raw: bytes | str, name: str = "body") -> Any:
             "The JSON is over the limit of 1 MiB. Send less at once; for evidence, send offsets without snippets.",
             "JSON 超过 1 MiB 的上限。请减少单次提交的内容；证据可以只传偏移量，不传原文。",
         )
+    return json_file(raw, name) if raw.strip() else {}
+
+
+def json_file(raw: bytes | str, name: str) -> Any:
     try:
-        return json.loads(raw) if raw.strip() else {}
+        return json.loads(raw)
     except RecursionError:
         raise _too_deep(name) from None
     except json.JSONDecodeError as error:
@@ -86,6 +94,16 @@ def parse_json(raw: bytes | str, name: str = "body") -> Any:
         raise Invalid.field(name, "A number has too many digits", "数字位数过多") from None
 
 
+def json_field(value: object) -> object:
+    """For a field of a form that holds JSON."""
+    if not isinstance(value, str):
+        return value
+    try:
+        return json.loads(value)
+    except (ValueError, RecursionError):
+        raise field_problem("Not valid JSON", "不是有效的 JSON") from None
+
+
 def parse_form(raw: bytes, content_type: str) -> dict[str, object]:
     import multipart  # Only one route takes a form.
 
@@ -98,8 +116,8 @@ def parse_form(raw: bytes, content_type: str) -> dict[str, object]:
             if part.size > MAX_UPLOAD_BYTES:
                 raise Refusal(
                     Code.TOO_LARGE,
-                    "The file is over the limit of 4 MiB. Split it into smaller files.",
-                    "文件超过 4 MiB 的上限，请拆分成较小的文件。",
+                    "The file is over the limit of 4 MiB. Send larger ones with /api/source/upload-url.",
+                    "文件超过 4 MiB 的上限，更大的文件请通过 /api/source/upload-url 上传。",
                 )
             if part.name in fields:
                 raise Invalid.field("body", f"{part.name!r} is given twice; send one", f"{part.name!r} 只能提供一次")

@@ -2,9 +2,9 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from label_backend.facts.models import Fact
+from label_backend.facts.models import Fact, ImageFact
 from label_backend.plumbing.models import Index, Model
-from label_backend.sources.models import Unit
+from label_backend.sources.models import ImageUnit, TextUnit
 from label_backend.tasks.models import MAX_ITEMS, Generator, Revised, Submitted, Task
 
 
@@ -22,8 +22,8 @@ class EditedPair(Pair):
 
 class QaWorkspace(Model):
     task: Task
-    unit: Unit
-    facts: list[Fact]
+    unit: TextUnit | ImageUnit
+    facts: list[Fact | ImageFact]
     items: list[Pair]
     revision: int
     is_final: bool

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from label_backend.facts import store as fact_store
-from label_backend.facts.models import Fact
+from label_backend.facts.models import Fact, ImageFact
 from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.errors import FieldError, Invalid
 from label_backend.plumbing.identity import Caller
@@ -11,6 +11,8 @@ from label_backend.plumbing.messages import Text
 from label_backend.qa.models import Pair, QaDraft, QaSubmission, QaWorkspace
 from label_backend.samples import states as sample_states
 from label_backend.samples import store as samples
+from label_backend.sources import units
+from label_backend.sources.models import DataType
 from label_backend.tasks import access, drafts, progress, results, review
 from label_backend.tasks.models import Approval, Phase, Task
 from label_backend.tasks.results import Result
@@ -31,7 +33,7 @@ def submit(tx: Tx, caller: Caller, task_id: int, submission: QaSubmission) -> Qa
     facts = fact_store.of_unit(tx, task["unit_id"])
     pairs = result.items if submission.items is None else _stored(submission.items, facts)
     task, result = drafts.submit(tx, caller, task, result, pairs, submission)
-    samples.submit(tx, task, pairs)
+    samples.submit(tx, task, pairs if task["data_type"] == DataType.TEXT else _with_pictures(tx, task, pairs))
     return workspace(tx, task, result, facts)
 
 
@@ -48,7 +50,9 @@ def reject(tx: Tx, caller: Caller, task_id: int, reason: str) -> QaWorkspace:
     return workspace(tx, task)
 
 
-def workspace(tx: Tx, task: Row, result: Result | None = None, facts: list[Fact] | None = None) -> QaWorkspace:
+def workspace(
+    tx: Tx, task: Row, result: Result | None = None, facts: list[Fact | ImageFact] | None = None
+) -> QaWorkspace:
     result = result or results.read(tx, task["id"])
     facts = facts or fact_store.of_unit(tx, task["unit_id"])
     index_of = {fact.fact_id: index for index, fact in enumerate(facts)}
@@ -56,7 +60,7 @@ def workspace(tx: Tx, task: Row, result: Result | None = None, facts: list[Fact]
     cited = {index for pair in pairs for index in pair.item_indexes}
     return QaWorkspace(
         task=Task.model_validate(task),
-        unit=access.unit_of(tx, task),
+        unit=units.shown(access.unit_of(tx, task)),
         facts=facts,
         items=pairs,
         revision=result.revision,
@@ -66,7 +70,14 @@ def workspace(tx: Tx, task: Row, result: Result | None = None, facts: list[Fact]
     )
 
 
-def _stored(pairs: Sequence[Pair], facts: Sequence[Fact]) -> list[Row]:
+def _with_pictures(tx: Tx, task: Row, pairs: Sequence[Row]) -> list[Row]:
+    """A sample shows the crop of its one cited fact, else the whole picture."""
+    whole = access.unit_of(tx, task)["image_path"]
+    crops = {fact["id"]: fact["crop_path"] for fact in fact_store.rows_of_unit(tx, task["unit_id"])}
+    return [pair | {"image_path": crops[pair["factIds"][0]] if len(pair["factIds"]) == 1 else whole} for pair in pairs]
+
+
+def _stored(pairs: Sequence[Pair], facts: Sequence[Fact | ImageFact]) -> list[Row]:
     last = len(facts) - 1
     unknown = Text(
         f"Cites a fact that is not there; they are numbered 0 to {last}", f"引用的事实不存在，序号应为 0 到 {last}"

@@ -1,11 +1,16 @@
 """Gives an approved extraction its one QA task, with drafted pairs."""
 
+from label_backend.facts import crops
 from label_backend.facts import store as facts
+from label_backend.facts.models import Fact, ImageFact
 from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.leases import Lease, Worker
 from label_backend.plumbing.messages import Text
+from label_backend.plumbing.storage import SOURCE_BUCKET
 from label_backend.qa import store
+from label_backend.qa.templates import pictures
 from label_backend.qa.templates.drafting import Draft, draft_pairs
+from label_backend.sources import keys
 from label_backend.sources import service as sources
 from label_backend.tasks import access, progress, results, states
 from label_backend.tasks import store as tasks
@@ -15,21 +20,40 @@ from label_backend.tasks.models import Generator, Phase
 def _generate(lease: Lease) -> None:
     with lease.step() as tx:
         task = access.find(tx, lease.target_id, Phase.EXTRACTION)
-        unit_index = access.unit_of(tx, task)["unit_index"]
-        approved = facts.of_unit(tx, task["unit_id"])
-    drafts = draft_pairs(approved)
+        unit = access.unit_of(tx, task)
+        approved = facts.rows_of_unit(tx, task["unit_id"])
+    if unit["image_path"]:
+        _cut_missing_crops(lease, unit, approved)
+        pairs = pictures.draft_pairs([ImageFact(**row["item_json"], fact_id=row["id"]) for row in approved])
+        with lease.last_step() as tx:
+            _open_qa_task(tx, sources.find(tx, task["source_id"], lock=True), task, pairs)
+        return
+    drafts = draft_pairs([Fact(**row["item_json"], fact_id=row["id"]) for row in approved])
     with lease.last_step() as tx:
         store.lock_questions(tx, task["project_id"])
         source = sources.find(tx, task["source_id"], lock=True)
-        task = access.find(tx, task["id"], lock=True)
-        tasks.update(tx, task, qa_status=states.FINISH_QA.apply(task["qa_status"]))
-        part = unit_index + 1 if source["unit_count"] > 1 else None
+        part = unit["unit_index"] + 1 if source["unit_count"] > 1 else None
         pairs = [
             {"question": _unambiguous(tx, task, draft, part), "answer": draft.answer, "factIds": draft.fact_ids}
             for draft in drafts
         ]
-        results.write(tx, tasks.insert_qa_task(tx, task["id"]), pairs, 0, generator=Generator.TEMPLATE)
-        progress.refresh(tx, source)
+        _open_qa_task(tx, source, task, pairs)
+
+
+def _cut_missing_crops(lease: Lease, unit: Row, approved: list[Row]) -> None:
+    """Each is recorded as it is stored, so a later attempt goes on from there."""
+    if missing := [fact for fact in approved if not fact["crop_path"]]:
+        for fact_id, key in crops.cut(lease.target_id, unit, missing):
+            with lease.step() as tx:
+                access.find(tx, lease.target_id, Phase.EXTRACTION)
+                facts.set_crops(tx, {fact_id: key})
+
+
+def _open_qa_task(tx: Tx, source: Row, task: Row, pairs: list[Row]) -> None:
+    task = access.find(tx, task["id"], lock=True)
+    tasks.update(tx, task, qa_status=states.FINISH_QA.apply(task["qa_status"]))
+    results.write(tx, tasks.insert_qa_task(tx, task["id"]), pairs, 0, generator=Generator.TEMPLATE)
+    progress.refresh(tx, source)
 
 
 def _unambiguous(tx: Tx, task: Row, draft: Draft, part: int | None) -> str:
@@ -45,6 +69,8 @@ def _unambiguous(tx: Tx, task: Row, draft: Draft, part: int | None) -> str:
 def _show_failure(tx: Tx, lease: Lease, cause: Text) -> None:
     task = access.find(tx, lease.target_id, lock=True)
     tasks.update(tx, task, qa_status=states.FAIL_QA.apply(task["qa_status"]), qa_error=cause)
+    if task["source_deleted_at"]:  # Its removal may have run before this worker stored a crop.
+        SOURCE_BUCKET.delete_under(keys.crops(task["id"]))
 
 
 GENERATE_QA = Worker(_generate, _show_failure)

@@ -5,14 +5,14 @@ from dataclasses import asdict
 from label_backend.exports import store as batches
 from label_backend.facts import store as facts
 from label_backend.plumbing import jobs
-from label_backend.plumbing.database import ROWS_AT_ONCE, Tx
+from label_backend.plumbing.database import NOW, ROWS_AT_ONCE, Tx
 from label_backend.plumbing.errors import Code, Refusal
 from label_backend.plumbing.identity import Caller
 from label_backend.plumbing.storage import SOURCE_BUCKET
 from label_backend.qa import store as questions
 from label_backend.removal.models import Removal
 from label_backend.samples import store as samples
-from label_backend.sources import keys
+from label_backend.sources import keys, links
 from label_backend.sources import service as sources
 from label_backend.sources import store as source_store
 from label_backend.tasks import store as tasks
@@ -25,13 +25,15 @@ def delete(tx: Tx, caller: Caller, source_id: int, force: bool) -> Removal:
     source_store.lock_content(tx, source["project_id"], source["sha256"])
     source = sources.find(tx, source_id, lock=True)
     _check_unused(tx, source_id, force)
-    source_store.mark_deleted(tx, source_id)
+    source_store.update(tx, source_id, deleted_at=NOW)
+    source_store.hand_over_duplicates(tx, source_id)
     pending = withdraw_some(tx, caller, source_id)
     # Cancelling a task waits for a save that is under way, so only after that is it known that there is none.
     tasks.cancel_for_source(tx, caller, source_id, only=TaskStatus.IN_PROGRESS)
     _check_unused(tx, source_id, force)
+    links.remove_all(tx, source_id)
     jobs.enqueue(tx, jobs.JobKind.REMOVE_SOURCE, source_id, asdict(caller))
-    tx.after_commit.append(lambda: SOURCE_BUCKET.delete(*keys.every_key(source)))  # At once; the job makes sure.
+    tx.after_commit.append(lambda: SOURCE_BUCKET.delete(*keys.own_keys(source)))  # At once; the job makes sure.
     return Removal(id=source_id, affected_batches=batches.holding_source(tx, source_id), pending=pending)
 
 

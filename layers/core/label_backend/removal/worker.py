@@ -2,13 +2,15 @@
 
 from label_backend.exports import store as batches
 from label_backend.plumbing import jobs
-from label_backend.plumbing.database import ROWS_AT_ONCE, Tx
+from label_backend.plumbing.database import Tx
 from label_backend.plumbing.identity import Caller
 from label_backend.plumbing.leases import Lease, Worker
 from label_backend.plumbing.messages import Text
 from label_backend.plumbing.storage import SOURCE_BUCKET
 from label_backend.removal import service
-from label_backend.sources import keys, store
+from label_backend.sources import keys, store, units
+from label_backend.tasks import store as tasks
+from label_backend.video import store as video_jobs
 
 
 def _remove(lease: Lease) -> None:
@@ -19,10 +21,20 @@ def _remove(lease: Lease) -> None:
             source = store.find(tx, lease.target_id, lock=True)
             more = service.withdraw_some(tx, Caller(**lease.payload), lease.target_id)
     assert source is not None
-    for start in range(0, source["unit_count"], ROWS_AT_ONCE):
+    after: int | None = -1
+    while after is not None:
         with lease.step() as tx:
-            store.erase_unit_texts(tx, source["id"], range(start, start + ROWS_AT_ONCE))
-    SOURCE_BUCKET.delete(*keys.every_key(source))
+            after = units.erase_some(tx, source["id"], after)
+    SOURCE_BUCKET.delete(*keys.own_keys(source))
+    with lease.step() as tx:
+        prefixes = [
+            keys.frames(source["id"]),
+            *map(keys.job_output, video_jobs.ids_of_source(tx, source["id"])),
+            *map(keys.crops, tasks.worked_on_pictures(tx, source["id"])),
+        ]
+    for prefix in prefixes:
+        lease.keep_alive()
+        SOURCE_BUCKET.delete_under(prefix)
     with lease.last_step():
         pass
 

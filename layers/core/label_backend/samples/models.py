@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, WithJsonSchema
 
 from label_backend.plumbing.choices import Choice
-from label_backend.plumbing.models import ClosedModel, Id, Model, TextId, Time
+from label_backend.plumbing.models import OMIT_IF_NONE, ClosedModel, Id, Model, TextId, Time
 from label_backend.plumbing.paging import PageQuery
 
 
@@ -43,6 +43,8 @@ class Sample(Model):
     question: str
     answer: str
     fact_ids: list[int]
+    image_url: Annotated[str | None, OMIT_IF_NONE] = None
+    """The picture that the sample shows, for an hour."""
     glm_format_json: dict[str, Any]
     exported_at: Time | None
 

@@ -11,4 +11,4 @@ routes = Routes()
 @routes.get("/api/training/samples", Role.ADMIN)
 def list_samples(tx: Tx, query: SampleQuery) -> Page[Sample]:
     """List approved samples: by default, those not yet exported."""
-    return store.SAMPLES.page(tx, store.approved(query), query)
+    return store.SAMPLES.page(tx, store.approved(query), query, store.shown)

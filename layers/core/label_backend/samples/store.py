@@ -3,8 +3,10 @@ from collections.abc import Sequence
 from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx, json_rows
 from label_backend.plumbing.paging import Filter, Listing
 from label_backend.plumbing.states import Transition
+from label_backend.plumbing.storage import SOURCE_BUCKET
 from label_backend.samples import glm, states
-from label_backend.samples.models import Exported, Sample, SampleFilter, SampleQuery, SampleStatus
+from label_backend.samples.models import Exported, Sample, SampleFilter, SampleQuery, SampleStatus, SampleType
+from label_backend.sources.models import DataType
 
 SAMPLES = Listing(
     Sample,
@@ -12,6 +14,17 @@ SAMPLES = Listing(
     "d",
     "d.*, ARRAY(SELECT fact_id FROM sample_fact WHERE sample_id = d.id ORDER BY fact_id) AS fact_ids",
 )
+
+
+def shown(sample: Row) -> Row:
+    """A list has a link to the picture where an export has the picture itself."""
+    if not sample["image_path"]:
+        return sample
+    url = SOURCE_BUCKET.link(sample["image_path"])
+    return sample | {
+        "image_url": url,
+        "glm_format_json": glm.conversation(sample["question"], sample["answer"], "", url),
+    }
 
 
 def approved(wanted: SampleFilter | SampleQuery) -> Filter:
@@ -38,21 +51,24 @@ def submit(tx: Tx, task: Row, pairs: Sequence[Row]) -> None:
         count=len(pairs),
     )
     rows = [
-        pair | {"pair_index": index, "glm": glm.conversation(pair["question"], pair["answer"])}
+        pair
+        | {"pair_index": index, "glm": glm.conversation(pair["question"], pair["answer"], "", pair.get("image_path"))}
         for index, pair in enumerate(pairs)
     ]
     tx.run(
         """WITH pair AS (
                SELECT * FROM jsonb_to_recordset(%(pairs)s)
-               AS p (pair_index integer, question text, answer text, glm jsonb, "factIds" bigint[])),
+               AS p (pair_index integer, question text, answer text, glm jsonb, image_path text, "factIds" bigint[])),
            sample AS (
                INSERT INTO training_dataset AS d (project_id, source_id, task_id, extraction_result_id, sample_type,
-                                                  pair_index, question, answer, glm_format_json)
-               SELECT t.project_id, t.source_id, %(task_id)s, r.id, 'TEXT', pair_index, question, answer, glm
+                                                  pair_index, question, answer, glm_format_json, image_path)
+               SELECT t.project_id, t.source_id, %(task_id)s, r.id, %(sample_type)s,
+                   pair_index, question, answer, glm, image_path
                FROM pair, annotation_task t JOIN annotation_result r ON r.task_id = t.id
                WHERE t.unit_id = %(unit_id)s AND t.phase = 'EXTRACTION' ORDER BY pair_index
                ON CONFLICT (company_id, task_id, pair_index) WHERE status IN ('PENDING_REVIEW', 'REJECTED')
                DO UPDATE SET status = %(target)s, reject_reason = NULL, reviewed_by = NULL,
+                   image_path = excluded.image_path,
                    question = excluded.question, answer = excluded.answer, glm_format_json = excluded.glm_format_json
                WHERE d.status = ANY(%(origins)s)
                RETURNING id, pair_index)
@@ -61,6 +77,7 @@ def submit(tx: Tx, task: Row, pairs: Sequence[Row]) -> None:
         pairs=json_rows(rows),
         task_id=task["id"],
         unit_id=task["unit_id"],
+        sample_type=SampleType.VIDEO_FRAME if task["data_type"] == DataType.VIDEO else task["data_type"],
         **states.RESUBMIT.params,
     )
 

@@ -2,14 +2,33 @@ import codecs
 from enum import auto
 from typing import Annotated, Any
 
-from pydantic import InstanceOf, StringConstraints, WithJsonSchema, field_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    InstanceOf,
+    StringConstraints,
+    WithJsonSchema,
+    field_validator,
+)
 
 from label_backend.plumbing.choices import Choice
-from label_backend.plumbing.models import ClosedModel, Message, Model, TextId, Time, field_problem
+from label_backend.plumbing.models import (
+    MAX_ID,
+    OMIT_IF_NONE,
+    ClosedModel,
+    Id,
+    Message,
+    Model,
+    TextId,
+    Time,
+    field_problem,
+)
 from label_backend.plumbing.paging import PageQuery
-from label_backend.plumbing.validation import UploadedFile
+from label_backend.plumbing.validation import UploadedFile, json_field
 
 MAX_NAME_CHARS = 255
+MAX_RELATED_DOCS = 200
 # Python counts these as text encodings, but no file is saved in them, and some take quadratic time.
 _NOT_FOR_FILES = {"idna", "punycode", "unicode-escape", "raw-unicode-escape"}
 
@@ -41,10 +60,61 @@ class IngestStatus(Choice):
     FAILED = auto()
 
 
+class Relation(Choice):
+    """What the other document is to this one. 正文 and 附件 are accepted too."""
+
+    MAIN = auto()
+    ATTACHMENT = auto()
+
+
+def _in_english(relation: object) -> object:
+    return (
+        {"正文": "MAIN", "附件": "ATTACHMENT"}.get(relation.strip(), relation)
+        if isinstance(relation, str)
+        else relation
+    )
+
+
+class Link(Model):
+    doc_id: Id
+    relation_type: Annotated[Relation, BeforeValidator(_in_english)]
+
+
+Links = Annotated[list[Link], Field(max_length=MAX_RELATED_DOCS)]
+
+
+class RelatedDoc(Model):
+    doc_id: int
+    title: str
+    relation_type: Relation
+
+
+class LinkWarning(Model):
+    doc_id: int
+    code: str
+    reason: Message
+
+
+class LinkList(Model):
+    related_docs: Links
+    """The whole list. An empty one removes every link."""
+
+
+class LinkChanges(Model):
+    doc_id: int
+    related_docs: list[RelatedDoc]
+    affected_doc_ids: list[int]
+    """The documents whose link was added, removed or retyped."""
+    warnings: list[LinkWarning]
+
+
 class SourceWarning(Model):
     type: str
     code: str
     reason: Message
+    page: Annotated[int | None, OMIT_IF_NONE] = None
+    row: Annotated[int | None, OMIT_IF_NONE] = None
+    doc_id: Annotated[int | None, OMIT_IF_NONE] = None
 
 
 class Source(Model):
@@ -53,7 +123,7 @@ class Source(Model):
     title: str
     file_name: str
     file_path: str | None
-    """The key of the canonical text, once it is ingested."""
+    """The key of the canonical text, image or video, once it is ingested."""
     file_size: int
     mime_type: str
     data_type: DataType
@@ -64,6 +134,7 @@ class Source(Model):
     encoding: str | None
     width: int | None
     height: int | None
+    duration_sec: float | None
     unit_count: int
     parent_source_id: int | None
     duplicate_of: int | None
@@ -75,10 +146,11 @@ class SourceDetail(Source):
     download_url: str | None
     """The original, for an hour."""
     content_url: str | None
-    """The canonical text, for an hour."""
+    """The canonical text, image or video, for an hour."""
+    related_docs: list[RelatedDoc]
 
 
-class Unit(Model):
+class TextUnit(Model):
     text: str
     start: int
     """Where the text begins in the canonical text, in code points."""
@@ -86,13 +158,50 @@ class Unit(Model):
     heading_path: list[str] | None
 
 
-class Upload(ClosedModel):
-    file: Annotated[InstanceOf[UploadedFile], WithJsonSchema({"type": "string", "format": "binary"})]
+class ImageUnit(Model):
+    image_url: str
+    """Valid for an hour."""
+    width: int
+    height: int
+
+
+def _text_encoding(name: str) -> str:
+    try:
+        "a".encode(name or "utf-8")
+        known = codecs.lookup(name or "utf-8").name not in _NOT_FOR_FILES
+    except (LookupError, UnicodeError):
+        known = False
+    if not known:
+        raise field_problem(
+            "Not a known encoding; try utf-8, gb18030, big5 or utf-16",
+            "未知的编码；可尝试 utf-8、gb18030、big5 或 utf-16",
+        )
+    return name
+
+
+_Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_NAME_CHARS)]
+
+
+class ReadingOptions(ClosedModel):
+    encoding: (
+        Annotated[str, StringConstraints(strip_whitespace=True, max_length=40), AfterValidator(_text_encoding)] | None
+    ) = None
+    """Without it, the encoding is detected."""
+    text_field: _Name | None = None
+    """The field or column of a record file that holds the text. Without it, `text`."""
+
+
+class UploadOptions(ReadingOptions):
     data_type: DataType | None = None
-    title: Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_NAME_CHARS)] | None = None
+    title: _Name | None = None
     project_id: TextId | None = None
-    encoding: Annotated[str, StringConstraints(strip_whitespace=True, max_length=40)] | None = None
     create_tasks: TaskType | None = None
+    related_docs: Annotated[Links | None, BeforeValidator(json_field)] = None
+    """In a form, as JSON."""
+
+
+class Upload(UploadOptions):
+    file: Annotated[InstanceOf[UploadedFile], WithJsonSchema({"type": "string", "format": "binary"})]
 
     @field_validator("file", mode="before")
     @classmethod
@@ -106,20 +215,18 @@ class Upload(ClosedModel):
             raise field_problem(f"Its name is over {MAX_NAME_CHARS} characters", f"文件名超过 {MAX_NAME_CHARS} 个字符")
         return file
 
-    @field_validator("encoding")
-    @classmethod
-    def is_a_text_encoding(cls, name: str | None) -> str | None:
-        try:
-            "a".encode(name or "utf-8")
-            known = codecs.lookup(name or "utf-8").name not in _NOT_FOR_FILES
-        except (LookupError, UnicodeError):
-            known = False
-        if not known:
-            raise field_problem(
-                "Not a known encoding; try utf-8, gb18030, big5 or utf-16",
-                "未知的编码；可尝试 utf-8、gb18030、big5 或 utf-16",
-            )
-        return name or None
+
+class UploadRequest(UploadOptions):
+    file_name: Annotated[_Name, StringConstraints(min_length=1)]
+    file_size: int = Field(strict=True, ge=0, le=MAX_ID)
+    """In bytes. The URL takes nothing larger."""
+
+
+class UploadTicket(Model):
+    source: Source
+    url: str
+    fields: dict[str, str]
+    """POST these to the URL within an hour, as a multipart form whose last part is `file`."""
 
 
 class SourceQuery(PageQuery):
@@ -127,5 +234,5 @@ class SourceQuery(PageQuery):
     status: SourceStatus | None = None
     data_type: DataType | None = None
     ingest_status: IngestStatus | None = None
-    q: Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_NAME_CHARS)] | None = None
+    q: _Name | None = None
     """Part of a title or file name, in any case."""

@@ -4,8 +4,17 @@ from label_backend.plumbing.identity import Caller, Role
 from label_backend.plumbing.models import TextId
 from label_backend.plumbing.paging import Page
 from label_backend.plumbing.routing import Routes
-from label_backend.sources import service
-from label_backend.sources.models import Source, SourceDetail, SourceQuery, Upload
+from label_backend.sources import service, uploads
+from label_backend.sources.models import (
+    LinkChanges,
+    LinkList,
+    Source,
+    SourceDetail,
+    SourceQuery,
+    Upload,
+    UploadRequest,
+    UploadTicket,
+)
 
 routes = Routes()
 
@@ -14,9 +23,19 @@ routes = Routes()
     "/api/source/upload", Role.UPLOADER, Audit("SOURCE_UPLOAD", "SOURCE", ("title", "create_tasks"), target="reply.id")
 )
 def upload_source(tx: Tx, caller: Caller, entry: Entry, form: Upload) -> Source:
-    """Upload a text of up to 4 MiB. Poll the source until its `ingestStatus` is COMPLETED or FAILED."""
+    """Upload a file of up to 4 MiB. Poll the source until it is COMPLETED, PARTIAL_FAILED or FAILED."""
     entry.detail["fileName"] = form.file.name
-    return service.upload(tx, caller, form)
+    return uploads.upload(tx, caller, form)
+
+
+@routes.post(
+    "/api/source/upload-url",
+    Role.UPLOADER,
+    Audit("SOURCE_UPLOAD", "SOURCE", ("file_name", "title", "create_tasks"), target="reply.source.id"),
+)
+def request_upload(tx: Tx, caller: Caller, body: UploadRequest) -> UploadTicket:
+    """Get a URL to which a file of any allowed size can be posted."""
+    return uploads.request_upload(tx, caller, body)
 
 
 @routes.get("/api/source/list", Role.UPLOADER)
@@ -29,3 +48,9 @@ def list_sources(tx: Tx, caller: Caller, query: SourceQuery) -> Page[Source]:
 def get_source(tx: Tx, caller: Caller, id: TextId) -> SourceDetail:
     """Read a source, with links to its files."""
     return service.get(tx, caller, id)
+
+
+@routes.put("/api/source/{id}/related-docs", Role.UPLOADER, Audit("SOURCE_RELATE", "SOURCE", ("related_docs",)))
+def set_related_docs(tx: Tx, caller: Caller, id: TextId, body: LinkList) -> LinkChanges:
+    """Declare a source's whole list of related documents. A bad entry is a warning, and the rest is saved."""
+    return service.relate(tx, caller, id, body)

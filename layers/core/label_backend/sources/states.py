@@ -6,9 +6,22 @@ from label_backend.sources.models import IngestStatus, SourceStatus
 _INGESTING = {IngestStatus.UPLOADING, IngestStatus.PROCESSING}
 BEGIN_INGESTION = Transition(Text("ingest the source", "解析资料"), _INGESTING, IngestStatus.PROCESSING)
 COMPLETE_INGESTION = Transition(Text("finish ingestion", "完成解析"), {IngestStatus.PROCESSING}, IngestStatus.COMPLETED)
+COMPLETE_IN_PART = Transition(
+    Text("finish ingestion", "完成解析"), {IngestStatus.PROCESSING}, IngestStatus.PARTIAL_FAILED
+)
 FAIL_INGESTION = Transition(Text("fail ingestion", "终止解析"), _INGESTING, IngestStatus.FAILED)
 
 USABLE = {IngestStatus.COMPLETED, IngestStatus.PARTIAL_FAILED}
+INGEST_AGAIN = Transition(
+    Text("ingest the source again", "重新解析资料"), {*USABLE, IngestStatus.FAILED}, IngestStatus.PROCESSING
+)
+
+BEGIN_PREPROCESSING = Transition(
+    Text("process the video", "处理视频"), {SourceStatus.PENDING}, SourceStatus.PREPROCESSING
+)
+END_PREPROCESSING = Transition(
+    Text("finish processing", "结束处理"), {SourceStatus.PREPROCESSING}, SourceStatus.PENDING
+)
 
 _MOVE = Text("move the source to its tasks' stage", "更新资料所处的阶段")
 TO_STAGE = {

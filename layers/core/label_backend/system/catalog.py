@@ -6,19 +6,23 @@ from label_backend.audit.routes import routes as audit
 from label_backend.config.routes import routes as config
 from label_backend.exports.routes import routes as exports
 from label_backend.extraction.routes import routes as extraction
+from label_backend.ingestion.routes import routes as ingestion
 from label_backend.projects.routes import routes as projects
 from label_backend.qa.routes import routes as qa
 from label_backend.removal.routes import routes as removal
 from label_backend.samples.routes import routes as samples
 from label_backend.sources.routes import routes as sources
 from label_backend.tasks.routes import routes as tasks
+from label_backend.video.routes import routes as video
 
 FEATURE_ROUTES = [
     *auth_routes,
     *user_routes,
     *projects,
     *sources,
+    *ingestion,
     *removal,
+    *video,
     *tasks,
     *assignment,
     *extraction,

@@ -4,7 +4,7 @@ from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.errors import Code, NotFound, Refusal
 from label_backend.plumbing.identity import Caller, Role
 from label_backend.plumbing.messages import Text
-from label_backend.sources import store as sources
+from label_backend.sources import units
 from label_backend.tasks import store
 from label_backend.tasks.models import Phase, TaskStatus
 
@@ -50,8 +50,8 @@ def held(tx: Tx, caller: Caller, task_id: int, phase: Phase | None = None) -> Ro
 
 
 def unit_of(tx: Tx, task: Row) -> Row:
-    unit = sources.unit(tx, task["unit_id"])
-    if unit["text"] is None:  # Deleted since the task was read.
+    unit = units.read(tx, task["unit_id"])
+    if unit["text"] is None and unit["image_path"] is None:  # Deleted since the task was read.
         raise _source_deleted(task["id"])
     return unit
 

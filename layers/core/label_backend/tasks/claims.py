@@ -5,14 +5,13 @@ from label_backend.accounts.models import AccountStatus
 from label_backend.config import keys
 from label_backend.config import service as config
 from label_backend.plumbing import redis_store
-from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.database import NOW, Row, Tx
 from label_backend.plumbing.errors import Code, Invalid, Refusal
 from label_backend.plumbing.identity import Caller, Role
 from label_backend.plumbing.states import Transition
 from label_backend.projects import store as projects
 from label_backend.tasks import access, states, store
 from label_backend.tasks.models import NextTask, Reassignment, TaskStatus
-from label_backend.tasks.store import NOW
 
 LOCK_SECONDS = 30
 _HELD = {TaskStatus.IN_PROGRESS, TaskStatus.SUBMITTED, TaskStatus.REJECTED}

@@ -4,14 +4,14 @@ from dataclasses import asdict
 
 from label_backend.plumbing import jobs
 from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx
-from label_backend.plumbing.errors import Code, Refusal
+from label_backend.plumbing.errors import Code, FieldError, Invalid, Refusal
 from label_backend.plumbing.identity import Caller
 from label_backend.plumbing.leases import Lease, Worker
 from label_backend.plumbing.messages import Text
 from label_backend.sources import service as sources
 from label_backend.sources import store as source_store
-from label_backend.sources.models import IngestStatus, TaskType
-from label_backend.sources.states import USABLE
+from label_backend.sources import units
+from label_backend.sources.models import DataType, SourceStatus, TaskType
 from label_backend.tasks import progress, store
 from label_backend.tasks.models import CreatedTasks, NewTasks
 
@@ -21,15 +21,26 @@ _INCOMPLETE = "TASKS_INCOMPLETE"
 
 def create(tx: Tx, caller: Caller, request: NewTasks) -> CreatedTasks:
     source = sources.find(tx, request.source_id, lock=True)
-    if source["ingest_status"] not in USABLE:
-        raise _not_ready(source)
-    return create_for(tx, caller, source, request.task_type or TaskType.MANUAL, request.ai_model)
+    sources.require_usable(source)
+    if source["status"] == SourceStatus.PREPROCESSING or not source["unit_count"]:
+        raise Refusal(
+            Code.SOURCE_NOT_READY,
+            "The video's frames are not ready. Start process-frames, and wait until the job has ended.",
+            "视频的帧尚未就绪。请先调用 process-frames，并等待作业结束。",
+        )
+    if request.frame_indexes is not None:
+        _check_frames(tx, source, request.frame_indexes)
+    return create_for(tx, caller, source, request.task_type or TaskType.MANUAL, request.ai_model, request.frame_indexes)
 
 
-def create_for(tx: Tx, caller: Caller, source: Row, task_type: TaskType, ai_model: str | None) -> CreatedTasks:
+def create_for(
+    tx: Tx, caller: Caller, source: Row, task_type: TaskType, ai_model: str | None, only: list[int] | None = None
+) -> CreatedTasks:
     """The source is locked. Its first tasks are made here, so that work can begin while a job makes the rest."""
-    task_ids = store.insert_extractions(tx, caller, source, range(ROWS_AT_ONCE), task_type, ai_model)
-    pending = source["unit_count"] > ROWS_AT_ONCE
+    task_ids = store.insert_extractions(
+        tx, caller, source, only or units.indexes_after(tx, source["id"], -1), task_type, ai_model
+    )
+    pending = not only and source["unit_count"] > ROWS_AT_ONCE
     if pending:
         payload = {"caller": asdict(caller), "task_type": task_type, "ai_model": ai_model}
         jobs.enqueue(tx, jobs.JobKind.CREATE_TASKS, source["id"], payload)
@@ -37,26 +48,25 @@ def create_for(tx: Tx, caller: Caller, source: Row, task_type: TaskType, ai_mode
     return CreatedTasks(created=len(task_ids), task_ids=task_ids[:_IDS_IN_REPLY], pending=pending)
 
 
-def _not_ready(source: Row) -> Refusal:
-    if source["ingest_status"] == IngestStatus.FAILED:
-        cause = Text(**source["error_message"])
-        return Refusal(Code.SOURCE_NOT_READY, f"The source could not be read. {cause.en}", f"资料解析失败。{cause.zh}")
-    return Refusal(
-        Code.SOURCE_NOT_READY,
-        "The source is still being read. Wait until its ingestStatus is COMPLETED.",
-        "资料仍在解析中，请等待 ingestStatus 变为 COMPLETED。",
-    )
+def _check_frames(tx: Tx, source: Row, indexes: list[int]) -> None:
+    if source["data_type"] != DataType.VIDEO:
+        raise Invalid.field("frameIndexes", "Only a video has frames; leave this out", "只有视频才有帧，请去掉此项")
+    known = units.existing(tx, source["id"], indexes)
+    not_cut = Text("No such frame has been cut; see the video's frames", "没有抽取过这一帧，请查看该视频的帧列表")
+    if errors := [
+        FieldError(f"frameIndexes.{place}", not_cut) for place, index in enumerate(indexes) if index not in known
+    ]:
+        raise Invalid(errors)
 
 
 def _create_the_rest(lease: Lease) -> None:
     order = lease.payload
     caller = Caller(**order["caller"])
-    with lease.step() as tx:
-        unit_count = sources.find(tx, lease.target_id)["unit_count"]
-    for start in range(ROWS_AT_ONCE, unit_count, ROWS_AT_ONCE):
+    indexes = [-1]
+    while indexes:
         with lease.step() as tx:
             source = sources.find(tx, lease.target_id, lock=True)
-            indexes = range(start, start + ROWS_AT_ONCE)
+            indexes = units.indexes_after(tx, source["id"], indexes[-1])
             store.insert_extractions(tx, caller, source, indexes, order["task_type"], order["ai_model"])
             progress.refresh(tx, source)
     with lease.last_step() as tx:

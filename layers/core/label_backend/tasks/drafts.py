@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.database import NOW, Row, Tx
 from label_backend.plumbing.errors import Code, Invalid, Refusal
 from label_backend.plumbing.identity import Caller
 from label_backend.tasks import access, results, states, store
 from label_backend.tasks.models import Phase, Revised, Submitted
 from label_backend.tasks.results import Result
-from label_backend.tasks.store import NOW
 
 
 def open_draft(tx: Tx, caller: Caller, task_id: int, phase: Phase, request: Revised) -> tuple[Row, Result]:

@@ -4,6 +4,7 @@ from typing import Annotated
 from pydantic import Field, StringConstraints, model_validator
 
 from label_backend.plumbing.choices import Choice
+from label_backend.plumbing.database import ROWS_AT_ONCE
 from label_backend.plumbing.identity import Role
 from label_backend.plumbing.models import (
     OMIT_IF_FALSE,
@@ -51,7 +52,8 @@ class Generator(Choice):
 class FrameInfo(Model):
     frame_index: int
     time_sec: float
-    frame_path: str
+    frame_path: str | None
+    """Null once the source is deleted."""
 
 
 class Task(Model):
@@ -97,6 +99,8 @@ class NewTasks(Model):
     source_id: Id
     task_type: TaskType | None = None
     ai_model: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)] | None = None
+    frame_indexes: list[Index] | None = Field(default=None, min_length=1, max_length=ROWS_AT_ONCE)
+    """For a video: these frames only."""
 
 
 class CreatedTasks(Model):

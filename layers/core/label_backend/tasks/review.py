@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from label_backend.config import keys
 from label_backend.config import service as config
 from label_backend.config.models import ReviewMode
-from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.database import NOW, Row, Tx
 from label_backend.plumbing.errors import Code, Refusal
 from label_backend.plumbing.identity import Caller
 from label_backend.sources import service as sources
 from label_backend.tasks import access, drafts, results, states, store
 from label_backend.tasks.models import Approval, Phase
 from label_backend.tasks.results import Result
-from label_backend.tasks.store import NOW
 
 _POLICIES = {Phase.EXTRACTION: keys.REVIEW_EXTRACTION, Phase.QA_GENERATION: keys.REVIEW_QA}
 

@@ -1,8 +1,6 @@
 """Each statement that creates a task, or changes its status or holder, writes the history row as well."""
 
-from enum import Enum
-
-from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx
+from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx, assigning
 from label_backend.plumbing.identity import Caller
 from label_backend.plumbing.paging import Filter, Listing
 from label_backend.plumbing.states import Transition
@@ -10,16 +8,11 @@ from label_backend.sources.models import TaskType
 from label_backend.tasks import states
 from label_backend.tasks.models import NextTask, Phase, Task, TaskStatus, TaskToReview
 
-
-class Now(Enum):
-    """As a column's value: the database's clock."""
-
-    NOW = "clock_timestamp()"
-
-
-NOW = Now.NOW
-
-_COLUMNS = "t.*, s.title AS source_title, s.deleted_at AS source_deleted_at"
+_COLUMNS = """t.*, s.title AS source_title, s.deleted_at AS source_deleted_at,
+    CASE WHEN t.data_type = 'VIDEO' THEN 'FRAME' END AS video_unit_type,
+    CASE WHEN t.data_type = 'VIDEO' THEN (
+        SELECT jsonb_build_object('frame_index', unit_index, 'time_sec', time_sec, 'frame_path', image_path)
+        FROM source_unit WHERE id = t.unit_id) END AS video_unit_info"""
 _SOURCE = "JOIN source_data s ON s.id = t.source_id"
 TASKS = Listing(Task, "annotation_task", "t", _COLUMNS, _SOURCE)
 INBOX = Listing(TaskToReview, "annotation_task", "t", _COLUMNS, _SOURCE, sort_first="submitted_at")
@@ -43,11 +36,6 @@ def _operator(caller: Caller | None, note: str | None = None) -> Row:
         "operator_role": caller and caller.role,
         "note": note,
     }
-
-
-def _set(columns: Row) -> tuple[str, Row]:
-    assignments = (f"{name} = {NOW.value if value is NOW else f'%({name})s'}" for name, value in columns.items())
-    return ", ".join(assignments), {name: value for name, value in columns.items() if value is not NOW}
 
 
 def find(tx: Tx, task_id: int, *, lock: bool = False) -> Row | None:
@@ -75,7 +63,7 @@ def move(
     **columns: object,
 ) -> Row:
     """Take a locked task through a transition, and return it as it then is."""
-    assignments, values = _set({"status": transition.apply(task["status"]), **columns})
+    assignments, values = assigning({"status": transition.apply(task["status"]), **columns})
     return task | tx.one(
         f"""WITH moved AS (UPDATE annotation_task SET {assignments} WHERE id = %(id)s RETURNING *),
                  noted AS ({_history("moved", "%(from_status)s")})
@@ -89,14 +77,11 @@ def move(
 
 def update(tx: Tx, task: Row, **columns: object) -> Row:
     """For changes of neither status nor holder."""
-    assignments, values = _set(columns)
-    return task | tx.one(
-        f"UPDATE annotation_task SET {assignments} WHERE id = %(id)s RETURNING *", id=task["id"], **values
-    )
+    return task | tx.update("annotation_task", task["id"], **columns)
 
 
 def insert_extractions(
-    tx: Tx, caller: Caller | None, source: Row, indexes: range, task_type: TaskType, ai_model: str | None
+    tx: Tx, caller: Caller | None, source: Row, indexes: list[int], task_type: TaskType, ai_model: str | None
 ) -> list[int]:
     """One for each of these units that has none."""
     return sorted(
@@ -105,14 +90,13 @@ def insert_extractions(
                     INSERT INTO annotation_task (project_id, source_id, unit_id, data_type, phase, task_type, ai_model)
                     SELECT %(project_id)s, source_id, id, %(data_type)s, 'EXTRACTION', %(task_type)s, %(ai_model)s
                     FROM source_unit
-                    WHERE source_id = %(source_id)s AND unit_index >= %(start)s AND unit_index < %(stop)s
+                    WHERE source_id = %(source_id)s AND unit_index = ANY(%(indexes)s::integer[])
                     ORDER BY unit_index ON CONFLICT DO NOTHING RETURNING *)
                 {_history("created", "NULL")}""",
             project_id=source["project_id"],
             source_id=source["id"],
             data_type=source["data_type"],
-            start=indexes.start,
-            stop=indexes.stop,
+            indexes=indexes,
             task_type=task_type,
             ai_model=ai_model,
             **_operator(caller),
@@ -175,6 +159,19 @@ def has_unfinished(tx: Tx, source_id: int, phase: Phase) -> bool:
             source_id=source_id,
             phase=phase,
         )
+    )
+
+
+def has_any(tx: Tx, source_id: int) -> bool:
+    return bool(tx.first("SELECT 1 FROM annotation_task WHERE source_id = %(id)s LIMIT 1", id=source_id))
+
+
+def worked_on_pictures(tx: Tx, source_id: int) -> list[int]:
+    """The extraction tasks that may have crops."""
+    return tx.column(
+        """SELECT id FROM annotation_task WHERE source_id = %(id)s AND data_type <> 'TEXT' AND phase = 'EXTRACTION'
+           AND submitted_at IS NOT NULL""",
+        id=source_id,
     )
 
 

@@ -7,9 +7,8 @@ from typing import Protocol
 
 from label_backend.facts.models import Fact, Triple
 from label_backend.qa.templates import chinese, english
-from label_backend.qa.templates.phrasing import Kind, Phrasing, fold, kind_of, phrasebook
+from label_backend.qa.templates.phrasing import HAN, Kind, Phrasing, fold, kind_of, phrasebook
 
-_HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003134f]")
 _LATIN_WORD = re.compile("[A-Za-z]+")
 
 
@@ -50,9 +49,9 @@ def draft_pairs(facts: Sequence[Fact]) -> list[Draft]:
 def _language_of(fact: Triple) -> Language:
     """The predicate sets the grammar. One like "CEO" in a Chinese sentence is Chinese."""
     evidence = fact.source_snippet or ""
-    in_chinese_text = len(_HAN.findall(evidence)) > len(_LATIN_WORD.findall(evidence))
-    is_borrowed = in_chinese_text and _HAN.search(fact.subject + fact.object) and fact.predicate.isalnum()
-    return chinese if _HAN.search(fact.predicate) or is_borrowed else english
+    in_chinese_text = len(HAN.findall(evidence)) > len(_LATIN_WORD.findall(evidence))
+    is_borrowed = in_chinese_text and HAN.search(fact.subject + fact.object) and fact.predicate.isalnum()
+    return chinese if HAN.search(fact.predicate) or is_borrowed else english
 
 
 def _phrase(group: list[Fact]) -> Phrasing:

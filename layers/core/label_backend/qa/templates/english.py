@@ -14,7 +14,7 @@ _PHRASE_END = r"(?=\s*(?:[,.;:()]|$)|\s+(?:is|was|are|were|has|had|in|on|at|of|a
 
 
 def phrase(fact: Triple, kind: Kind) -> Phrasing:
-    words = _words(fact.predicate)
+    words = words_of(fact.predicate)
     if known := look_up("en", fold(" ".join(words))):
         return known
     words = _with_preposition(words, fact.object, kind)
@@ -62,7 +62,7 @@ def _list(list_name: str) -> Any:
     return phrasebook("en")["words"][list_name]
 
 
-def _words(predicate: str) -> list[str]:
+def words_of(predicate: str) -> list[str]:
     """From worksAt, works_at or WORKS_AT. An acronym keeps its capitals."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|_", " ", predicate).split() or [predicate]
     shouted = predicate.isupper() and (len(spaced) > 1 or len(predicate) > 4)
@@ -127,6 +127,19 @@ def _verb_forms() -> dict[str, tuple[str, str]]:
         forms[_plural(base)] = ("does", base)
         forms[past or re.sub("e$", "", re.sub("(?<=[^aeiou])y$", "i", base)) + "ed"] = ("did", base)
     return forms
+
+
+def base_form(word: str) -> str | None:
+    """Of a known verb in the present tense."""
+    for form in (word, third_person(word)):
+        auxiliary, base = _verb_forms().get(form, ("", ""))
+        if auxiliary == "does":
+            return base
+    return None
+
+
+def third_person(base: str) -> str:
+    return "has" if base == "have" else _plural(base)
 
 
 def _as_active_verb(fact: Triple, words: list[str], kind: Kind) -> tuple[str, str] | None:

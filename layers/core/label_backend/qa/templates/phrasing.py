@@ -30,6 +30,7 @@ class Phrasing:
     answer_for_several: str | None = None
 
 
+HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003134f]")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _COUNT = r"[\d〇零一二三四五六七八九十]{1,4} ?"

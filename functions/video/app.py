@@ -1,0 +1,4 @@
+from label_backend.lambdas.http import http_app
+from label_backend.video.routes import routes
+
+app = http_app("video", routes)

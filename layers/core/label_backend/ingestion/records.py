@@ -1,0 +1,137 @@
+"""A record's units, with its `items` as their suggestions."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from typing import IO
+
+from pydantic import TypeAdapter
+
+from label_backend.extraction.evidence import MAX_EVIDENCE_CHARS
+from label_backend.facts.models import Span, Triple
+from label_backend.ingestion.findings import Findings
+from label_backend.plumbing.database import Row
+from label_backend.plumbing.errors import Invalid
+from label_backend.plumbing.validation import validate
+from label_backend.tasks.models import MAX_ITEMS
+from label_media import errors, limits, segments
+from label_media.errors import Note, Unreadable
+from label_media.records import Record
+from label_media.segments import Segment
+from label_media.text import canonical
+
+_TRIPLE = TypeAdapter(Triple)
+_REMOVED = re.compile("\0|\r(?=\0*\n)|^[\0\ufeff]+")  # By `canonical`.
+
+
+def units(records: Iterator[Record | Note], limit: int, text_file: IO[bytes], findings: Findings) -> Iterator[Row]:
+    """Writes the canonical text as it goes: the records' texts, with a blank line after each."""
+    count = place = 0
+    for record in records:
+        if isinstance(record, Note):
+            findings.note(record)
+            limits.check_records(count + findings.left_out)
+            continue
+        count += 1
+        limits.check_records(count)
+        text = canonical(record.text)
+        pieces = list(segments.cut(text, limit))
+        made: list[Row] = [{"start": place + piece.start, "text": piece.text} for piece in pieces]
+        if record.items:
+            _suggest(record, text, pieces, made, findings)
+        yield from made
+        text_file.write(f"{text}\n\n".encode())
+        place += len(text) + 2
+    if not count:
+        cause = findings.first_left_out
+        raise (
+            Unreadable(f"No row could be read. {cause.en}", f"没有可读取的行。{cause.zh}") if cause else errors.empty()
+        )
+
+
+def _suggest(record: Record, text: str, pieces: list[Segment], made: list[Row], findings: Findings) -> None:
+    for unit in made:
+        unit |= {"items": [], "dropped": 0}
+    moved = _mover(record.text, text)
+    starts, quoted = [piece.start for piece in pieces], [0] * len(pieces)
+    items = record.items if isinstance(record.items, list) else [None]
+    first_problem = None
+    for index, item in enumerate(items):
+        home = 0
+        try:
+            if index >= MAX_ITEMS * len(pieces):
+                raise _too_many()
+            triple = validate(_TRIPLE, item, "item")
+            span = _evidence(triple, record.text, text, moved)
+            anchor = span.start if span else max(text.find(triple.subject), 0)
+            home = max(bisect_right(starts, anchor) - 1, 0)
+            placed = _placed(triple, span, pieces[home], moved)
+            quoted[home] += len(placed.source_snippet or "")
+            if len(made[home]["items"]) >= MAX_ITEMS or quoted[home] > MAX_EVIDENCE_CHARS:
+                raise _too_many()
+            made[home]["items"].append(placed.model_dump())
+        except Invalid as problem:
+            made[home]["dropped"] += 1
+            first_problem = first_problem or (index, problem.text)
+    if first_problem:
+        (index, why), dropped = first_problem, sum(unit["dropped"] for unit in made)
+        findings.note(
+            Note(
+                "ITEMS_DROPPED",
+                f"Row {record.row} was read without {dropped} of its items. The first is items.{index}, at {why.en}.",
+                f"第 {record.row} 行已读取，但丢弃了 items 中的 {dropped} 项。第一项是 items.{index}，{why.zh}。",
+                left_out=False,
+                row=record.row,
+            )
+        )
+
+
+def _too_many() -> Invalid:
+    return Invalid.field("items", "More than one task can hold", "超出了一个任务的容量")
+
+
+def _mover(raw: str, text: str) -> Callable[[int], int]:
+    """From an offset in the record as it was written to one in its canonical text."""
+    removed = [] if raw == text else [place for match in _REMOVED.finditer(raw) for place in range(*match.span())]
+    return lambda offset: offset - bisect_left(removed, offset)
+
+
+def _evidence(triple: Triple, raw: str, text: str, moved: Callable[[int], int]) -> Span | None:
+    """The snippet is trusted over the offset, which other tools count in other ways."""
+    given, snippet = triple.source_offset, canonical(triple.source_snippet or "")
+    if given and given.end <= len(raw):
+        start, end = moved(given.start), moved(given.end)
+        if text[start:end].strip() and snippet in ("", text[start:end]):
+            return Span(start=start, end=end)
+    if snippet.strip():
+        near = given.start if given else 0
+        found = [
+            start for start in (text.rfind(snippet, 0, near + len(snippet)), text.find(snippet, near)) if start >= 0
+        ]
+        if found:
+            start = min(found, key=lambda place: abs(place - near))
+            return Span(start=start, end=start + len(snippet))
+    if given or snippet:
+        raise Invalid.field("sourceSnippet", "Not in the record's text", "在该记录的文本中找不到")
+    return None
+
+
+def _placed(triple: Triple, span: Span | None, piece: Segment, moved: Callable[[int], int]) -> Triple:
+    def within(start: int, end: int) -> Span | None:
+        is_inside = piece.start <= start < end <= piece.start + len(piece.text)
+        return Span(start=start - piece.start, end=end - piece.start) if is_inside else None
+
+    evidence = span and within(span.start, span.end)
+    if span and not evidence:
+        raise Invalid.field(
+            "sourceOffset",
+            "Crosses from one segment into the next; raise segment_chars",
+            "跨越了两个片段，请调大 segment_chars",
+        )
+    highlights = {
+        name: within(moved(given.start), moved(given.end))
+        for name in ("subject_offset", "object_offset")
+        if (given := getattr(triple, name))
+    }
+    snippet = evidence and piece.text[evidence.start : evidence.end]
+    return triple.model_copy(update={"source_offset": evidence, "source_snippet": snippet, **highlights})

@@ -1,0 +1,15 @@
+from label_backend.ingestion import service
+from label_backend.plumbing.audit_trail import Audit
+from label_backend.plumbing.database import Tx
+from label_backend.plumbing.identity import Caller, Role
+from label_backend.plumbing.models import TextId
+from label_backend.plumbing.routing import Routes
+from label_backend.sources.models import ReadingOptions, Source
+
+routes = Routes()
+
+
+@routes.post("/api/source/{id}/reingest", Role.UPLOADER, Audit("SOURCE_REINGEST", "SOURCE", ("encoding", "text_field")))
+def reingest_source(tx: Tx, caller: Caller, id: TextId, body: ReadingOptions) -> Source:
+    """Read the original again, while it has no tasks. An option that is left out stays, and null removes it."""
+    return service.reingest(tx, caller, id, body)

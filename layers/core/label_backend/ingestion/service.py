@@ -1,0 +1,62 @@
+from label_backend.plumbing import jobs
+from label_backend.plumbing.database import Row, Tx, json_rows, transaction
+from label_backend.plumbing.errors import Code, Refusal
+from label_backend.plumbing.identity import Caller
+from label_backend.plumbing.logs import logger
+from label_backend.plumbing.storage import SOURCE_BUCKET
+from label_backend.sources import keys, states, store, uploads
+from label_backend.sources import service as sources
+from label_backend.sources.models import IngestStatus, ReadingOptions, Source
+from label_backend.tasks import store as tasks
+from label_backend.video import store as video_jobs
+
+RELATED_DOCS = "related_docs"
+
+
+def job_for_upload(key: str) -> int | None:
+    """The job that an S3 event for this key starts. None if the event, or the upload, is a repeat."""
+    ids = keys.parse_incoming(key)
+    if ids is None:
+        logger.warning("An object that no upload made is left alone", key=key)
+        return None
+    company_id, source_id = ids
+    with transaction(company_id) as tx:
+        uploads.wait_for_upload(tx, source_id)
+        source = store.find(tx, source_id, lock=True)
+        if source and not source["deleted_at"] and not source["original_path"]:
+            if source["ingest_status"] == IngestStatus.FAILED:  # A slow upload can outlast its URL.
+                _begin_again(tx, source)
+                jobs.record(tx, jobs.JobKind.INGEST, source_id)
+            return jobs.open_job_id(tx, jobs.JobKind.INGEST, source_id)
+    SOURCE_BUCKET.delete(key)
+    return None
+
+
+def reingest(tx: Tx, caller: Caller, source_id: int, options: ReadingOptions) -> Source:
+    source = sources.owned(tx, caller, source_id)
+    if tasks.has_any(tx, source_id) or video_jobs.ids_of_source(tx, source_id):
+        raise Refusal(
+            Code.SOURCE_IN_USE,
+            "The source has tasks or video jobs, which rest on its units. Delete it, and upload the file again.",
+            "该资料已有任务或视频作业，不能改动其内容。请删除后重新上传。",
+        )
+    store.update(
+        tx, source_id, ingest_options=source["ingest_options"] | options.model_dump(by_alias=False, exclude_unset=True)
+    )
+    source = _begin_again(tx, source)
+    jobs.enqueue(tx, jobs.JobKind.INGEST, source_id)
+    return Source.model_validate(source)
+
+
+def _begin_again(tx: Tx, source: Row) -> Row:
+    return store.update(
+        tx,
+        source["id"],
+        ingest_status=states.INGEST_AGAIN.apply(source["ingest_status"]),
+        error_message=None,
+        warnings=json_rows([warning for warning in source["warnings"] if warning["type"] == RELATED_DOCS]),
+        file_path=None,
+        encoding=None,
+        duplicate_of=None,
+        unit_count=0,
+    )

@@ -1,0 +1,91 @@
+"""A source's units: segments, records, its picture, or frames."""
+
+from collections.abc import Sequence
+
+from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx, json_rows
+from label_backend.plumbing.storage import SOURCE_BUCKET
+from label_backend.sources.models import ImageUnit, TextUnit
+
+_SOME = f"""id = ANY(ARRAY(SELECT id FROM source_unit WHERE source_id = %(source_id)s AND unit_index > %(after)s
+                           ORDER BY unit_index LIMIT {ROWS_AT_ONCE}))"""
+
+
+def insert(tx: Tx, source_id: int, units: Sequence[Row]) -> int:
+    """One with `items` gets them as its suggestion. Returns how many were not there yet."""
+    added: int = tx.value(
+        """WITH given AS (
+               SELECT * FROM jsonb_to_recordset(%(units)s) AS u (
+                   unit_index integer, text text, start integer, page integer, heading_path text[], image_path text,
+                   width integer, height integer, time_sec double precision, items jsonb, dropped integer)),
+           added AS (
+               INSERT INTO source_unit
+                   (source_id, unit_index, text, start, page, heading_path, image_path, width, height, time_sec)
+               SELECT %(source_id)s, unit_index, text, start, page, heading_path, image_path, width, height, time_sec
+               FROM given ON CONFLICT DO NOTHING RETURNING id, unit_index),
+           suggested AS (
+               INSERT INTO suggestion (unit_id, status, items, dropped)
+               SELECT id, 'READY', items, dropped FROM added JOIN given USING (unit_index) WHERE items IS NOT NULL)
+           SELECT count(*) FROM added""",
+        source_id=source_id,
+        units=json_rows(units),
+    )
+    return added
+
+
+def read(tx: Tx, unit_id: int) -> Row:
+    return tx.one(
+        """SELECT u.*, (SELECT to_jsonb(s) FROM suggestion s WHERE s.unit_id = u.id) AS suggestion
+           FROM source_unit u WHERE u.id = %(id)s""",
+        id=unit_id,
+    )
+
+
+def shown(unit: Row) -> TextUnit | ImageUnit:
+    if unit["image_path"]:
+        return ImageUnit(**unit, image_url=SOURCE_BUCKET.link(unit["image_path"]))
+    return TextUnit.model_validate(unit)
+
+
+def indexes_after(tx: Tx, source_id: int, after: int) -> list[int]:
+    """At most ROWS_AT_ONCE. A video's have gaps."""
+    return tx.column(
+        f"""SELECT unit_index FROM source_unit WHERE source_id = %(source_id)s AND unit_index > %(after)s
+            ORDER BY unit_index LIMIT {ROWS_AT_ONCE}""",
+        source_id=source_id,
+        after=after,
+    )
+
+
+def existing(tx: Tx, source_id: int, indexes: Sequence[int]) -> set[int]:
+    return set(
+        tx.column(
+            """SELECT unit_index FROM source_unit
+               WHERE source_id = %(source_id)s AND unit_index = ANY(%(indexes)s::integer[])""",
+            source_id=source_id,
+            indexes=list(indexes),
+        )
+    )
+
+
+def delete_some(tx: Tx, source_id: int, after: int) -> int | None:
+    """Of a source that has no tasks. Returns the last index, or None if there were none."""
+    last: int | None = tx.value(
+        f"WITH gone AS (DELETE FROM source_unit WHERE {_SOME} RETURNING unit_index) SELECT max(unit_index) FROM gone",
+        source_id=source_id,
+        after=after,
+    )
+    return last
+
+
+def erase_some(tx: Tx, source_id: int, after: int) -> int | None:
+    """The rows stay, since tasks refer to them. Returns as `delete_some` does."""
+    last: int | None = tx.value(
+        f"""WITH erased AS (
+                UPDATE source_unit SET text = NULL, heading_path = NULL, image_path = NULL WHERE {_SOME}
+                RETURNING id, unit_index),
+            unsuggested AS (DELETE FROM suggestion WHERE unit_id = ANY(ARRAY(SELECT id FROM erased)))
+            SELECT max(unit_index) FROM erased""",
+        source_id=source_id,
+        after=after,
+    )
+    return last

@@ -1,0 +1,51 @@
+from label_backend.plumbing.audit_trail import Audit, Entry
+from label_backend.plumbing.database import Tx
+from label_backend.plumbing.dispatch import Request
+from label_backend.plumbing.identity import Role
+from label_backend.plumbing.models import TextId
+from label_backend.plumbing.paging import Page, PageNumber, PageQuery
+from label_backend.plumbing.routing import ANYONE, Routes
+from label_backend.video import callbacks, service
+from label_backend.video.models import Callback, CallbackQuery, ClipOrder, Frame, FrameOrder, VideoJob
+
+routes = Routes()
+
+
+@routes.post(
+    "/api/video/{sourceId}/process-frames", Role.ADMIN, Audit("VIDEO_FRAMES", "SOURCE", ("frame_interval", "mode"))
+)
+def process_frames(tx: Tx, source_id: TextId, body: FrameOrder) -> VideoJob:
+    """Start a job that cuts frames, which become the source's units."""
+    return service.process_frames(tx, source_id, body)
+
+
+@routes.post("/api/video/{sourceId}/process-to-text", Role.ADMIN, Audit("VIDEO_TO_TEXT", "SOURCE", ("model",)))
+def process_to_text(tx: Tx, source_id: TextId, body: ClipOrder) -> VideoJob:
+    """Answers AI_NOT_CONFIGURED: describing a clip needs a model, and none is called."""
+    return service.process_to_text(tx, source_id)
+
+
+@routes.get("/api/video/{sourceId}/jobs", Role.ADMIN)
+def list_video_jobs(tx: Tx, source_id: TextId, query: PageQuery) -> Page[VideoJob]:
+    """List a video's jobs, with their progress."""
+    return service.list_jobs(tx, source_id, query)
+
+
+@routes.get("/api/video/{sourceId}/frames", Role.ADMIN)
+def list_frames(tx: Tx, source_id: TextId, query: PageNumber) -> Page[Frame]:
+    """List the frames that have been cut, in order."""
+    return service.list_frames(tx, source_id, query)
+
+
+@routes.put("/api/video/jobs/{jobId}/reset", Role.ADMIN, Audit("VIDEO_JOB_RESET", "VIDEO_JOB"))
+def reset_video_job(tx: Tx, job_id: TextId) -> VideoJob:
+    """Run a FAILED job again, with its retries zeroed."""
+    return service.reset(tx, job_id)
+
+
+@routes.post(
+    "/api/video/jobs/{jobId}/callback", ANYONE, Audit("VIDEO_CALLBACK", "VIDEO_JOB", ("success", "output_path"))
+)
+def receive_callback(job_id: TextId, query: CallbackQuery, body: Callback, request: Request, entry: Entry) -> None:
+    """For the AI service, at the URL that it was given. A repeated, late or superseded one changes nothing."""
+    callbacks.receive(job_id, query.secret, request.ip_address, body, entry)

@@ -1,0 +1,151 @@
+"""A video job's life. Whatever changes one holds its source's lock."""
+
+import math
+
+from label_backend.config import keys as settings
+from label_backend.config import service as config
+from label_backend.plumbing import jobs
+from label_backend.plumbing.database import NOW, Row, Tx
+from label_backend.plumbing.errors import Code, NotFound, Refusal
+from label_backend.plumbing.messages import Text
+from label_backend.plumbing.paging import Filter, Page, PageNumber, PageQuery
+from label_backend.plumbing.states import Transition
+from label_backend.sources import service as sources
+from label_backend.sources import states as source_states
+from label_backend.sources import store as source_store
+from label_backend.sources.models import DataType, SourceStatus
+from label_backend.video import states, store
+from label_backend.video.models import MAX_FRAMES, Frame, FrameOrder, JobType, Mode, VideoJob, VideoJobStatus
+
+FIRST_RETRY_SECONDS = 5
+
+
+def process_frames(tx: Tx, source_id: int, order: FrameOrder) -> VideoJob:
+    source = _video(tx, source_id, lock=True)
+    sources.require_usable(source)
+    return VideoJob.model_validate(_start_cutting(tx, source, order))
+
+
+def process_to_text(tx: Tx, source_id: int) -> VideoJob:
+    _video(tx, source_id)
+    raise _no_model()
+
+
+def start_as_configured(tx: Tx, source: Row) -> None:
+    """After ingestion. What cannot be started is a warning on the source."""
+    wanted = config.value(tx, settings.VIDEO_AUTO_PROCESS, source["project_id"])
+    try:
+        if wanted == "FRAMES":
+            _start_cutting(tx, source, FrameOrder())
+        elif wanted == "TEXT":
+            raise _no_model()
+    except Refusal as refusal:
+        source_store.set_warning(tx, source["id"], "video", refusal.code, refusal.text)
+
+
+def reset(tx: Tx, job_id: int) -> VideoJob:
+    """It goes on from the frames that were already cut."""
+    source, job = locked(tx, job_id)
+    status = states.RESET.apply(job["status"])
+    _check_idle(tx, source)
+    job = store.update(tx, job_id, status=status, retry_count=0, error_message=None, completed_at=None)
+    _queue(tx, source, job)
+    return VideoJob.model_validate(job)
+
+
+def list_jobs(tx: Tx, source_id: int, query: PageQuery) -> Page[VideoJob]:
+    return store.JOBS.page(tx, Filter().matching("j", source_id=_video(tx, source_id)["id"]), query)
+
+
+def list_frames(tx: Tx, source_id: int, query: PageNumber) -> Page[Frame]:
+    return store.frames(tx, _video(tx, source_id), query)
+
+
+def locked(tx: Tx, job_id: int) -> tuple[Row, Row]:
+    """The job's source, and the job as it is under that source's lock."""
+    job = store.find(tx, job_id)
+    source = job and source_store.find(tx, job["source_id"], lock=True)
+    if not source or source["deleted_at"] or not (job := store.find(tx, job_id)):
+        raise NotFound(Text("video job", "视频作业"), job_id)
+    return source, job
+
+
+def retry_wait(job: Row) -> int | None:
+    """The seconds until the next attempt if this one fails, or None if it is the last."""
+    return None if job["retry_count"] >= job["max_retries"] else FIRST_RETRY_SECONDS << int(job["retry_count"])
+
+
+def record_failure(tx: Tx, source: Row, job: Row, cause: Text) -> None:
+    if retry_wait(job) is None:
+        end(tx, source, job, states.FAIL, error_message=cause)
+        return
+    status = states.RETRY.apply(job["status"])
+    store.update(
+        tx,
+        job["id"],
+        status=status,
+        retry_count=job["retry_count"] + 1,
+        error_message=cause,
+        deadline_at=None,
+        output_path=None,
+    )
+
+
+def end(tx: Tx, source: Row, job: Row, transition: Transition[VideoJobStatus], **columns: object) -> None:
+    store.update(tx, job["id"], status=transition.apply(job["status"]), completed_at=NOW, deadline_at=None, **columns)
+    if source["status"] == SourceStatus.PREPROCESSING:
+        source_store.update(tx, source["id"], status=source_states.END_PREPROCESSING.apply(source["status"]))
+
+
+def too_many_frames() -> Refusal:
+    return Refusal(
+        Code.TOO_LARGE,
+        f"One job is limited to {MAX_FRAMES:,} frames. Use the mode INTERVAL, with a larger frameInterval.",
+        f"一个作业最多抽取 {MAX_FRAMES:,} 帧。请使用 INTERVAL 模式，并调大 frameInterval。",
+    )
+
+
+def _start_cutting(tx: Tx, source: Row, order: FrameOrder) -> Row:
+    _check_idle(tx, source)
+    interval = order.frame_interval or int(config.value(tx, settings.VIDEO_FRAME_INTERVAL, source["project_id"]))
+    total = math.ceil(source["frame_count"] / interval) if order.mode is Mode.INTERVAL else None
+    if total and total > MAX_FRAMES:
+        raise too_many_frames()
+    params = {"frameInterval": interval, "mode": order.mode}
+    job = store.insert(tx, source_id=source["id"], job_type=JobType.FRAME_EXTRACT, params=params, total_units=total)
+    _queue(tx, source, job)
+    return job
+
+
+def _queue(tx: Tx, source: Row, job: Row) -> None:
+    if source["status"] == SourceStatus.PENDING:
+        source_store.update(tx, source["id"], status=source_states.BEGIN_PREPROCESSING.apply(source["status"]))
+    jobs.enqueue(tx, jobs.JobKind.VIDEO, job["id"])
+
+
+def _check_idle(tx: Tx, source: Row) -> None:
+    if other := store.under_way(tx, source["id"]):
+        raise Refusal(
+            Code.INVALID_STATE_TRANSITION,
+            f"Job {other['id']} is {other['status']} on this video. Wait until it has ended.",
+            f"该视频的作业 {other['id']} 当前为 {other['status']}，请等待它结束。",
+        )
+
+
+def _video(tx: Tx, source_id: int, *, lock: bool = False) -> Row:
+    source = sources.find(tx, source_id, lock=lock)
+    if source["data_type"] != DataType.VIDEO:
+        raise Refusal(
+            Code.INVALID_TYPE,
+            f"Source {source_id} is {source['data_type']}, not VIDEO. Choose a video.",
+            f"资料 {source_id} 的类型是 {source['data_type']}，不是视频。请选择视频。",
+        )
+    return source
+
+
+def _no_model() -> Refusal:
+    return Refusal(
+        Code.AI_NOT_CONFIGURED,
+        "No model is set up to describe a video. Cut it into frames with process-frames.",
+        "尚未配置用于描述视频的模型。请改用 process-frames 抽帧。",
+    )

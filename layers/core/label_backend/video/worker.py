@@ -1,0 +1,122 @@
+"""Takes a video job one step on, from whatever state it finds. One job row stays open until the video job ends."""
+
+import math
+from datetime import UTC, datetime
+
+from label_backend.ai import service as ai
+from label_backend.plumbing.database import NOW, Row, Tx
+from label_backend.plumbing.errors import Code, Refusal
+from label_backend.plumbing.leases import Lease, LeaseLost, Worker
+from label_backend.plumbing.logs import logger
+from label_backend.plumbing.messages import Text
+from label_backend.plumbing.storage import SOURCE_BUCKET
+from label_backend.sources import keys
+from label_backend.sources import store as sources
+from label_backend.video import callbacks, frames, service, states, store
+from label_backend.video.models import VideoJobStatus
+from label_media.errors import Unreadable
+
+_DIED = Text("The worker stopped without a word, as when it runs out of memory.", "处理进程意外中止，可能是内存不足。")
+_SILENT = Text("The AI service did not call back before the deadline.", "AI 服务未在期限内回调。")
+_BROKE = Text(
+    "An internal error stopped the work. If it recurs, tell the operator.",
+    "内部错误导致处理中断。如仍失败，请联系运维人员。",
+)
+
+
+def _advance(lease: Lease) -> None:
+    with lease.step() as tx:
+        source, job = service.locked(tx, lease.target_id)
+        died = job["status"] == VideoJobStatus.RUNNING and lease.tries > 1 and not job["deadline_at"]
+        callback_url = None
+        if job["status"] != VideoJobStatus.RUNNING:
+            job = store.update(
+                tx,
+                job["id"],
+                status=states.RUN.apply(job["status"]),
+                started_at=job["started_at"] or NOW,
+                output_path=None,
+            )
+            if ai.is_the_provider():
+                job, callback_url = callbacks.expect(tx, source, job)
+            elif not job["position"]:
+                job = store.update(tx, job["id"], processed_units=0)
+    cause = _DIED if died else _attempt(lease, source, job, callback_url)
+    if cause:
+        wait = service.retry_wait(job)
+        with lease.last_step() if wait is None else lease.postponed(wait) as tx:
+            service.record_failure(tx, *service.locked(tx, job["id"]), cause)
+
+
+def _attempt(lease: Lease, source: Row, job: Row, callback_url: str | None) -> Text | None:
+    """Gives up the lease, or else returns the cause of a failure."""
+    try:
+        if callback_url:
+            ai.start("video/extract-frames", _request(source, job, callback_url))
+        if job["deadline_at"]:
+            return _await_callback(lease, job["deadline_at"])
+        if frames.collect(lease, job) if job["output_path"] else frames.cut(lease, source, job):
+            _succeed(lease)
+        else:
+            with lease.postponed(0):
+                pass
+    except LeaseLost:
+        raise
+    except frames.TooManyFrames:
+        raise service.too_many_frames() from None
+    except Unreadable as error:
+        return Text(error.en, error.zh)
+    except Exception as error:
+        if not isinstance(error, Refusal) or error.code is Code.UNAVAILABLE:
+            logger.exception("A video job's attempt failed", video_job_id=job["id"])
+        return error.text if isinstance(error, Refusal) else _BROKE
+    return None
+
+
+def _request(source: Row, job: Row, callback_url: str) -> Row:
+    return {
+        "bucket": SOURCE_BUCKET.name,
+        "video_path": source["file_path"],
+        "frame_interval": job["params"]["frameInterval"],
+        "mode": job["params"]["mode"],
+        "job_id": job["id"],
+        "callback_url": callback_url,
+        "output_prefix": callbacks.prefix(job),
+    }
+
+
+def _await_callback(lease: Lease, deadline: datetime) -> Text | None:
+    seconds = math.ceil((deadline - datetime.now(UTC)).total_seconds())
+    if seconds <= 0:
+        return _SILENT
+    with lease.postponed(seconds):
+        return None
+
+
+def _succeed(lease: Lease) -> None:
+    with lease.last_step() as tx:
+        source, job = service.locked(tx, lease.target_id)
+        output_path = job["output_path"] or keys.frames(source["id"])
+        service.end(
+            tx,
+            source,
+            job,
+            states.SUCCEED,
+            total_units=job["processed_units"],
+            output_path=output_path,
+            error_message=None,
+        )
+
+
+def _show_failure(tx: Tx, lease: Lease, cause: Text) -> None:
+    job = store.find(tx, lease.target_id)
+    source = job and sources.find(tx, job["source_id"], lock=True)
+    assert job and source  # noqa: PT018
+    if job["status"] == VideoJobStatus.PENDING:
+        job["status"] = states.RUN.apply(job["status"])
+    service.end(tx, source, job, states.FAIL, error_message=cause)
+    if source["deleted_at"]:  # Its removal may have run before these files were written.
+        SOURCE_BUCKET.delete_under(keys.frames(source["id"]), keys.job_output(job["id"]))
+
+
+VIDEO = Worker(_advance, _show_failure)
