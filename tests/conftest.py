@@ -1,4 +1,5 @@
 import os
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from label_infra.local.processes import Supervisor
 
 pytest.register_assert_rewrite("tests.support")
 
+from tests.support.ai_service import AiService  # noqa: E402
 from tests.support.company import Company  # noqa: E402
 from tests.support.stack import Stack  # noqa: E402
 from tests.support.up import Up  # noqa: E402
@@ -44,6 +46,16 @@ def company(stack):
 @pytest.fixture
 def other_company(stack):
     return Company(stack)
+
+
+@pytest.fixture
+def ai_service(stack, monkeypatch):
+    with closing(AiService(stack.s3)) as service:
+        monkeypatch.setenv("LABEL_AI_PROVIDER", "service")
+        monkeypatch.setenv("LABEL_AI_BASE_URL", service.url)
+        monkeypatch.setenv("LABEL_AI_API_KEY", "the-key")
+        monkeypatch.setenv("LABEL_API_URL", "http://gateway")
+        yield service
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ import pytest
 
 from label_backend.qa.templates.phrasing import fold
 from tests.corpus import documents
-from tests.support.api import download, eventually
+from tests.support.api import eventually
 from tests.support.company import Company, lines_of
 
 
@@ -47,11 +47,3 @@ def test_every_triple_ends_behind_a_line_and_no_question_has_two_answers(corpus,
         answers[fold(sample["question"])].append((fold(sample["answer"]), {fold(fact["object"]) for fact in cited}))
     for question, given in answers.items():
         assert all(item in answer for answer, _ in given for _, objects in given for item in objects), question
-
-
-def test_texts_in_legacy_encodings_equal_their_utf8_twins(corpus, company):
-    twins = sorted((corpus / "text_encodings").glob("*-utf8.txt"))
-    assert twins
-    for twin in twins:
-        legacy = twin.with_name(twin.name.replace("-utf8", ""))
-        assert download(company.source(legacy.read_bytes())["contentUrl"]) == twin.read_bytes(), legacy.name

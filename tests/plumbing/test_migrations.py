@@ -26,6 +26,22 @@ def test_migrations_run_once_also_when_started_together(empty):
         assert connection.execute("SHOW statement_timeout").fetchone() == ("25s",)
 
 
+def test_an_upload_from_before_the_second_migration_keeps_its_options(empty):
+    with psycopg.connect(empty[0], autocommit=True) as connection:
+        connection.execute((MIGRATIONS / "0001_initial.sql").read_text())
+        connection.execute(
+            """INSERT INTO sys_company (company_code, company_name) VALUES ('a', 'A');
+               INSERT INTO project (company_id, name) VALUES (1, 'P');
+               INSERT INTO sys_user (company_id, username, password_hash, role) VALUES (1, 'u', '', 'ADMIN');
+               INSERT INTO source_data (company_id, project_id, uploader_id, title, file_name, file_size, mime_type,
+                   data_type, bucket_name) VALUES (1, 1, 1, 'a', 'a.txt', 1, 'text/plain', 'TEXT', 'b');
+               INSERT INTO job (company_id, kind, target_id, payload, due_at)
+                   VALUES (1, 'INGEST', 1, '{"encoding": "gbk"}', now())"""
+        )
+        connection.execute((MIGRATIONS / "0002_media.sql").read_text())
+        assert connection.execute("SELECT ingest_options FROM source_data").fetchall() == [({"encoding": "gbk"},)]
+
+
 def test_a_failed_an_edited_and_an_unknown_migration_are_refused(empty, tmp_path):
     folder = shutil.copytree(MIGRATIONS, tmp_path / "sql")
     later = folder / "9999_later.sql"

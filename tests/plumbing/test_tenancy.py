@@ -1,13 +1,15 @@
 """What the database enforces, whatever the code asks of it."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
 
 from label_backend.plumbing.database import transaction
+from tests.support import files
 from tests.support.api import Client, refused
-from tests.support.company import Company
+from tests.support.company import TEXT, TRIPLES, Company
 
 UNPROTECTED = """
     SELECT relname FROM pg_class c WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p', 'v', 'm')
@@ -19,7 +21,10 @@ UNPROTECTED = """
 def two_companies(stack):
     companies = Company(stack), Company(stack)
     for company in companies:
-        company.finished()
+        film = company.source(files.film(2), "a.mp4")["id"]
+        company.cut(film)
+        links = json.dumps([{"docId": film, "relationType": "MAIN"}])
+        company.finished(company.task(files.jsonl({"text": TEXT, "items": TRIPLES}), "a.jsonl", relatedDocs=links))
         company.export()
         company.configure(segment_chars=500)
     return companies
@@ -43,7 +48,7 @@ def test_every_table_has_a_policy(stack):
 
 def test_a_query_with_no_where_sees_one_company_and_none_when_none_is_set(stack, two_companies):
     tables = readable_tables(stack)
-    assert len(tables) >= 17
+    assert len(tables) >= 20
     for table in tables:
         query = f"SELECT DISTINCT {'id' if table == 'sys_company' else 'company_id'} FROM {table}"
         for company in two_companies:

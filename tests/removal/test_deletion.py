@@ -1,6 +1,8 @@
 from functools import partial
 
-from label_backend.ingestion import worker
+import pytest
+
+from label_backend.ingestion import reading
 from tests.support.api import Refused, at_once, outcomes, refused
 from tests.support.company import WORKS_AT, pairs_of
 
@@ -65,18 +67,20 @@ def test_a_qa_worker_that_comes_afterwards_brings_nothing_back(company, stack):
     assert company.admin.ids("tasks", phase="QA_GENERATION") == []
 
 
-def test_an_ingestion_under_way_brings_nothing_back(company, stack, monkeypatch):
-    source_id, read_text = company.admin.upload("A text.", createTasks="MANUAL")["id"], worker.read_text
+@pytest.mark.parametrize("step", ["_digest", "_store"])
+def test_an_ingestion_under_way_brings_nothing_back(company, stack, monkeypatch, step):
+    source_id, real = company.admin.upload("A text.", createTasks="MANUAL")["id"], getattr(reading, step)
 
     def delete_meanwhile(*arguments):
+        result = real(*arguments)
         company.admin.delete(f"source/{source_id}")
         stack.work("BulkQueue")
-        return read_text(*arguments)
+        return result
 
-    monkeypatch.setattr(worker, "read_text", delete_meanwhile)
+    monkeypatch.setattr(reading, step, delete_meanwhile)
     assert stack.queues["IngestQueue"].deliver(10)
     assert company.admin.ids("source/list") == company.admin.ids("tasks") == files_of(company, source_id) == []
-    assert stack.sql("SELECT 1 FROM source_unit WHERE source_id = %s", source_id) == []
+    assert stack.sql("SELECT 1 FROM source_unit WHERE source_id = %s AND text IS NOT NULL", source_id) == []
 
 
 def test_a_save_is_either_refused_or_stops_the_deletion(company):

@@ -31,6 +31,7 @@ def test_the_original_is_kept_beside_the_canonical_text(company, stack):
         "encoding": "utf-8-sig",
         "width": None,
         "height": None,
+        "durationSec": None,
         "unitCount": 1,
         "parentSourceId": None,
         "duplicateOf": None,
@@ -38,6 +39,7 @@ def test_the_original_is_kept_beside_the_canonical_text(company, stack):
         "createdAt": ANY,
         "downloadUrl": ANY,
         "contentUrl": ANY,
+        "relatedDocs": [],
     }
     saved = httpx.get(source["downloadUrl"])
     assert saved.content == original
@@ -56,6 +58,7 @@ def test_other_encodings_read_as_their_utf8_twin(company, encoding):
 def test_a_doubtful_guess_at_the_encoding_is_not_silent(company):
     damaged = company.source(CHINESE.encode() * 20 + b"\xa0 end")
     assert (damaged["ingestStatus"], "`encoding`" in damaged["errorMessage"]) == ("FAILED", True)
+    assert "utf-8 at line 41" in damaged["errorMessage"]
     for content in ("Très bon café. ".encode() * 20 + b"\xa0 end", "Москва — столица России.".encode("cp1251")):
         assert [warning["code"] for warning in company.source(content)["warnings"]] == ["ENCODING_DOUBTFUL"]
     for content, encoding in ((b"Plain words.", "utf-8"), (CHINESE.encode("gbk"), "gb18030")):
@@ -81,9 +84,10 @@ def test_a_text_that_begins_like_a_bitmap_says_how_to_get_it_read(company):
     [
         (b"", {}, "empty", "空的"),
         (b" \r\n\t", {}, "empty", "空的"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not text", "不是文本"),
-        (b"%PDF-1.7\n1 0 obj\n<< /Type /Catalog >>\nendobj\n", {}, "not text", "不是文本"),
-        (CHINESE.encode("gbk"), {"encoding": "utf-8"}, "not valid utf-8 at byte 0", "不是有效的 utf-8"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not the stated type", "类型不符"),
+        (b"%PDF-1.7\n1 0 obj\n<< /Type /Catalog >>\nendobj\n", {}, "holds application/pdf", "类型不符"),
+        (bytes(range(256)), {}, "not text", "不是文本"),
+        (CHINESE.encode("gbk"), {"encoding": "utf-8"}, "not valid utf-8 at line 1", "不是有效的 utf-8"),
     ],
 )
 def test_an_unreadable_file_fails_with_its_cause_and_is_kept(company, content, options, english, chinese):
@@ -102,6 +106,8 @@ def test_a_refused_upload_leaves_nothing(company):
     before = company.snapshot()
     with refused(400, "INVALID_TYPE", saying=".exe"):
         admin.upload("x", "setup.exe")
+    with refused(400, "INVALID_TYPE", saying="Save it as .csv"):
+        admin.upload("x", "表.XLSX")
     with refused(400, "INVALID_TYPE", saying="IMAGE"):
         admin.upload("x", dataType="image")
     for encoding in ("klingon", "hex", "unicode_escape"):

@@ -135,3 +135,7 @@ def eventually(check, seconds=60):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.02)
     return value
+
+
+def post_file(ticket, content):
+    return httpx.post(ticket["url"], data=ticket["fields"], files={"file": content}, timeout=300)

@@ -14,6 +14,12 @@ TEXT = "😀 张三任职于华为。华为位于深圳。"
 WORKS_AT = {"subject": "张三", "predicate": "任职于", "object": "华为", "sourceSnippet": "张三任职于华为"}
 LOCATED_IN = {"subject": "华为", "predicate": "位于", "object": "深圳", "sourceSnippet": "华为位于深圳"}
 TRIPLES = [WORKS_AT, LOCATED_IN]
+WEARS = {
+    "subject": "worker",
+    "relation": "wears",
+    "object": "helmet",
+    "bbox": {"x": 2, "y": 4, "width": 20, "height": 10},
+}
 
 
 class Company:
@@ -67,11 +73,37 @@ class Company:
 
     def ingested(self, source_id):
         return self.wait_for(
-            f"source/{source_id}", lambda source: source["ingestStatus"] in ("COMPLETED", "FAILED"), "IngestQueue"
+            f"source/{source_id}",
+            lambda source: source["ingestStatus"] not in ("UPLOADING", "PROCESSING"),
+            "IngestQueue",
         )
 
     def source(self, content=TEXT, name="note.txt", **options):
         return self.ingested(self.admin.upload(content, name, **options)["id"])
+
+    def units(self, source):
+        """As annotators get them."""
+        return [workspace["unit"] for workspace in self.workspaces(source)]
+
+    def workspaces(self, source):
+        return [self.admin.get(f"extraction/{id}") for id in self.admin.post("tasks", sourceId=source["id"])["taskIds"]]
+
+    def video_job(self, source_id):
+        """The latest."""
+        return self.admin.get(f"video/{source_id}/jobs", order="desc")["items"][0]
+
+    def cut(self, source_id, **order):
+        """Returns the job, once it has stopped running."""
+        self.admin.post(f"video/{source_id}/process-frames", **order)
+        self.wait_for(
+            f"video/{source_id}/jobs?order=desc",
+            lambda page: page["items"][0]["status"] not in ("PENDING", "RUNNING"),
+            "VideoQueue",
+        )
+        return self.video_job(source_id)
+
+    def frames(self, source_id):
+        return self.admin.get(f"video/{source_id}/frames", pageSize=200)["items"]
 
     def tasks(self, count=1):
         """Of one source, whose every unit begins with TEXT."""

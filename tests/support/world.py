@@ -3,6 +3,7 @@
 import re
 import uuid
 
+from tests.support import files
 from tests.support.api import PASSWORD
 from tests.support.company import WORKS_AT, Company
 
@@ -14,7 +15,10 @@ class World:
         company = self.company = Company(stack)
         finished = company.finished()
         qa_task_id, task_id = company.qa_submitted(), company.submitted()
+        film = company.source(files.film(5), "film.mp4")["id"]
         self.ids = {
+            "video": film,
+            "jobs": company.cut(film)["id"],
             "users": company.uploader.id,
             "source": finished["sourceId"],
             "tasks": task_id,
@@ -37,6 +41,10 @@ def fields_of(route, part):
     return {field.alias: field for field in route.hints[part].model_fields.values()} if part in route.hints else {}
 
 
+def kind_of_id(route):
+    return route.path.partition("/{")[0].rpartition("/")[2]
+
+
 def request_for(route, ids, fields, extra=None):
     """A well-formed request. A KeyError here means that a new kind of id or field needs an example above or below."""
     examples = {
@@ -48,11 +56,15 @@ def request_for(route, ids, fields, extra=None):
         "status": "ACTIVE",
         "reason": "A reason",
         "value": "2000",
+        "fileName": "a.txt",
+        "fileSize": 1,
+        "relatedDocs": [],
+        "success": False,
         "items": [WORKS_AT] if "extraction" in route.path else [{"question": "Q", "answer": "A", "itemIndexes": [0]}],
     } | fields
     request = {
         "method": route.method,
-        "path": re.sub(r"{\w+}", lambda _: str(ids[route.path.split("/")[2]]), route.path),
+        "path": re.sub(r"{\w+}", lambda _: str(ids[kind_of_id(route)]), route.path),
     }
     for part, key in (("query", "params"), ("body", "json"), ("form", "data")):
         if declared := fields_of(route, part):

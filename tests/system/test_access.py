@@ -86,7 +86,10 @@ def test_with_another_companys_ids(route, ours, theirs):
 def test_the_least_roles_are_the_contracts():
     """By area, apart from the declarations, so that a slip in one of them shows."""
     rules = [
-        (r"/api/(users|config|audit|training|export)|POST /api/tasks$|GET /api/tasks$|reassign|DELETE", Role.ADMIN),
+        (
+            r"/api/(users|config|audit|training|export|video)|POST /api/tasks$|GET /api/tasks$|reassign|DELETE",
+            Role.ADMIN,
+        ),
         (r"approve|reject|pending-review|regenerate-qa", Role.REVIEWER),
         (r"/api/(tasks|extraction|qa)", Role.ANNOTATOR),
         (r"/api/(auth|source|projects)", Role.UPLOADER),

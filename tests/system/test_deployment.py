@@ -8,8 +8,9 @@ import pytest
 
 from label_infra.local import emulator, services, template
 from label_infra.local.processes import Supervisor
+from tests.support import files
 from tests.support.api import Client, refused
-from tests.support.company import Company, pairs_of
+from tests.support.company import WEARS, Company, pairs_of
 
 
 def zipped(folder, prefix):
@@ -68,6 +69,10 @@ def test_the_line_runs_on_the_deployed_template(deployment):
         ("张三任职于哪里？", "张三任职于华为。"),
         ("华为位于哪里？", "华为位于深圳。"),
     ]
+    film = company.source(files.film(), "film.mp4")["id"]
+    assert company.cut(film)["processedUnits"] == 2
+    company.finished(company.admin.post("tasks", sourceId=film)["taskIds"][0], [WEARS])
+    assert company.export()["sampleCount"] == 1
     with refused(403, "FORBIDDEN"):
         company.annotator.get("users")
 

@@ -15,8 +15,10 @@ from schemathesis.specs.openapi.checks import (
 
 from label_backend.system.catalog import FEATURE_ROUTES
 from label_backend.system.routes import routes as system_routes
+from tests.support import files
 from tests.support.api import Client, InProcess
-from tests.support.world import World, request_for
+from tests.support.company import TEXT, TRIPLES, WEARS
+from tests.support.world import World, kind_of_id, request_for
 
 ROUTES = [*system_routes, *FEATURE_ROUTES]
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
@@ -55,7 +57,7 @@ def test_no_request_gives_a_500_or_a_reply_off_its_schema(route, schema, world):
     @given(case=operation.as_strategy(modes.POSITIVE) | operation.as_strategy(modes.NEGATIVE), real_id=st.booleans())
     def check(case, real_id):
         if real_id or route.path.startswith("/api/users/"):
-            case.path_parameters = dict.fromkeys(route.path_parameters, world.ids.get(route.path.split("/")[2]))
+            case.path_parameters = dict.fromkeys(route.path_parameters, world.ids.get(kind_of_id(route)))
         case.call_and_validate(headers={"Authorization": f"Bearer {token}"}, checks=CHECKS)
 
     check()
@@ -85,8 +87,14 @@ def test_the_replies_of_a_working_day_are_on_their_schemas(company, schema, monk
         people.annotator.post(f"tasks/{task_id}/unclaim")
         people.annotator.post("tasks/next", phase="EXTRACTION" if kind == "extraction" else "QA_GENERATION")
     people.submitted()
+    people.finished(people.task(files.saved(), "a.png"), [WEARS])
+    people.finished(people.admin.post("tasks", sourceId=world.ids["video"])["taskIds"][0], [WEARS])
+    people.task(files.jsonl({"text": TEXT, "items": TRIPLES}, {}), "a.jsonl")
+    people.annotator.post("tasks/next")
+    people.admin.post(f"source/{people.source()['id']}/reingest")
     for route in sorted(ROUTES, key=lambda route: (route.path.endswith("logout"), route.method == "DELETE")):
         if (route.method, route.path) not in answered:
             people.admin.raw(**request_for(route, world.ids, world.fields, {"force": True}))
-    # That one needs a generation that has failed. Its reply is the workspace, like its neighbours'.
-    assert {(r.method, r.path) for r in ROUTES} - answered == {("POST", "/api/extraction/{taskId}/regenerate-qa")}
+    # These need a failure, an AI service or a model first. Their replies have the shapes of their neighbours'.
+    unanswered = {path.rpartition("/")[2] for _, path in {(r.method, r.path) for r in ROUTES} - answered}
+    assert unanswered == {"regenerate-qa", "reset", "callback", "process-to-text"}

@@ -24,7 +24,7 @@ def test_the_template_has_each_declared_route_once_and_guards_all_but_the_anonym
     ]
     assert sorted(deployed) == sorted((r.method, r.path, r.role is None) for r in (*FEATURE_ROUTES, *system_routes))
     anonymous = {path for _, path, is_anonymous in deployed if is_anonymous}
-    assert anonymous == {"/api/health", "/api/openapi.json", "/api/auth/login"}
+    assert anonymous == {"/api/health", "/api/openapi.json", "/api/auth/login", "/api/video/jobs/{jobId}/callback"}
 
 
 def test_each_function_serves_just_the_routes_that_are_sent_to_it():
@@ -59,7 +59,9 @@ def test_every_queue_has_dead_letters_and_outlasts_its_worker():
     [
         ("authorizer", {"boto3", "pydantic", "chalice"}),
         ("tasks", {"boto3", "chardet", "rjieba"}),
-        ("extraction", {"boto3"}),
+        ("extraction", {"boto3", "label_media", "httpx"}),
+        ("sources", {"boto3", "label_media"}),
+        ("video", {"boto3", "label_media", "httpx"}),
     ],
 )
 def test_a_cold_start_loads_only_what_it_needs(function, unwanted):
