@@ -5,7 +5,7 @@ BIN := .venv/bin
 export AWS_EC2_METADATA_DISABLED := true
 export SAM_CLI_TELEMETRY := 0
 
-.PHONY: install run test lint format
+.PHONY: install run test bench lint format
 
 install: | .venv
 	$(UV) sync --frozen --all-extras --compile-bytecode --quiet
@@ -15,6 +15,9 @@ run: install
 
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+bench: install
+	$(BIN)/python -m benchmarks.ingestion $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
