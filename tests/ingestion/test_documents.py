@@ -8,29 +8,11 @@ from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from label_media import limits
+from label_media import limits, word_lists
 from tests.support import files
-from tests.support.api import download
+from tests.support.reading import paragraphs, read
 
 W = nsdecls("w")
-LONG = (
-    "都江堰位于四川省成都平原西部的岷江上，是战国时期蜀郡太守李冰父子主持修建的大型水利工程，"
-    "两千多年来一直发挥着防洪灌溉的作用。"
-)
-
-
-def read(company, content, name):
-    """The canonical text, and each unit's text, page and headings."""
-    source = company.source(content, name)
-    assert source["ingestStatus"] == "COMPLETED", source
-    whole, units = download(source["contentUrl"]).decode(), company.units(source)
-    assert all(whole.startswith(unit["text"], unit["start"]) for unit in units)
-    assert "".join("".join(unit["text"] for unit in units).split()) == "".join(whole.split())
-    return whole, [(unit["text"].strip(), unit["page"], unit["headingPath"]) for unit in units]
-
-
-def paragraphs(company, content, name):
-    return read(company, content, name)[0].strip().split("\n\n")
 
 
 def test_markdown_keeps_its_marks_and_gives_heading_paths(company):
@@ -69,6 +51,63 @@ def test_html_that_is_laid_out_in_a_table_or_nested_deep_loses_nothing(company):
         + "End</html><p>After"
     )
     assert paragraphs(company, page, "a.htm") == ["Menu", "Title", "Body", "Deep", "End", "After"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        (
+            "<del>100</del><ins>80</ins>, log<sub>2</sub>8, 10<sup>-3</sup>, 1<sup>st</sup>",
+            "~~100~~80, log2 8, 10^-3, 1st",
+        ),
+        ("<math><mfrac><mn>1</mn><mn>2</mn></mfrac><annotation>x</annotation></math>", "1/2"),
+        ('<embed src="a.mid" hidden>One<wbr hidden>Two<dialog>No</dialog><video><source>No</video>', "OneTwo"),
+        ("<table><tr><td>" * 3000 + "Deep", "Deep"),
+    ],
+    ids=range(4),
+)
+def test_html_changes_no_number_and_hides_no_text(company, markup, expected):
+    assert paragraphs(company, markup, "a.html") == [expected]
+
+
+def test_word_changes_no_number(company):
+    def symbol(font, code):
+        return f'<w:r><w:sym w:font="{font}" w:char="{code}"/></w:r>'
+
+    def math(name, **parts):
+        inside = "".join(f"<m:{part}><m:r><m:t>{text}</m:t></m:r></m:{part}>" for part, text in parts.items())
+        return f"<m:oMath><m:{name}>{inside}</m:{name}></m:oMath>"
+
+    written = {
+        "5μg": run("5") + run("m", '<w:rFonts w:ascii="Symbol"/>') + run("g"),
+        "10±2": run("10") + symbol("Symbol", "F0B1") + run("2"),
+        "☑\ufffd": symbol("Wingdings 2", "0052") + symbol("Webdings", "F021"),
+        "~~100~~80": run("1", "<w:strike/>") + run("00", "<w:strike/>") + run("80", '<w:strike w:val="0"/>'),
+        "(a+1)/2": math("f", num="a+1", den="2"),
+        "10^6": math("sSup", e="10", sup="6"),
+        "√2": math("rad", deg="", e="2"),
+    }
+
+    def fill(document):
+        document.element.body.extend(parse_xml(f"<w:p {nsdecls('w', 'm')}>{runs}</w:p>") for runs in written.values())
+
+    assert paragraphs(company, files.word(fill), "a.docx") == list(written)
+
+
+@pytest.mark.parametrize(
+    ("number", "style", "expected"),
+    [
+        (105, "chineseCounting", "一百零五"),
+        (12, "chineseLegalSimplified", "壹拾贰"),
+        (2, "ideographTraditional", "乙"),
+        (20, "ideographDigital", "二〇"),
+        (28, "upperLetter", "BB"),
+        (1, "decimalZero", "01"),
+        (22, "ordinal", "22nd"),
+    ],
+)
+def test_list_numbers(number, style, expected):
+    assert word_lists._spelt(number, style) == expected
 
 
 def test_word_gives_paragraphs_and_tables_in_reading_order(company):
@@ -132,54 +171,6 @@ def test_word_gives_what_its_reader_sees(company):
     ]
 
 
-def test_a_chinese_pdfs_sentences_are_whole_also_across_pages(company):
-    def page(number, *lines):
-        return [(60, 770, "某某公司内部资料", 9), *lines, (280, 30, f"第 {number} 页", 9)]
-
-    content = files.pdf(
-        page(
-            1,
-            (60, 730, "1 概况", 16),
-            *files.wrapped(LONG, 40),
-            *files.wrapped(LONG + LONG[:18], 40, y=150),
-            (60, 100, "1 脚注。", 8),
-        ),
-        page(2, *files.wrapped(LONG[18:] + "此句在第二页。", 40)),
-        page(3, (60, 730, "1.1 现状", 16), (60, 700, "甲方：某公司"), (60, 682, "乙方：某人")),
-        bookmarks=[("概况", 0, 1), ("现状", 1, 3)],
-    )
-    assert read(company, content, "a.pdf")[1] == [
-        (f"1 概况\n\n{LONG}\n\n{LONG}{LONG}", 1, ["1 概况"]),
-        ("此句在第二页。", 2, ["1 概况"]),
-        ("1 脚注。", 1, ["1 概况"]),
-        ("1.1 现状\n\n甲方：某公司\n\n乙方：某人", 3, ["1 概况", "1.1 现状"]),
-    ]
-
-
-def test_a_pdf_in_two_columns_with_hyphens_and_a_power(company):
-    left = ["A well-known river had an irri-", "gation system that was well-", "known and watered the plain of"]
-    right = ["Chengdu for many hundreds of dry", "years."]
-    lines = [(x, 700 - 14 * row, text) for x, column in ((50, left), (320, right)) for row, text in enumerate(column)]
-    assert paragraphs(company, files.pdf([*lines, (320, 600, "About 10"), (377.6, 604, "6", 8)]), "a.pdf") == [
-        "A well-known river had an irrigation system that was well-known and watered the plain of Chengdu for many "
-        "hundreds of dry years.",
-        "About 10^6",
-    ]
-
-
-def test_a_scanned_page_among_good_ones_is_named(company):
-    scan = files.quarters()
-    source = company.source(
-        files.pdf([(60, 700, "One.")], scan, [], [scan, (400, 20, "Scanned by a phone")], [(60, 700, "Five.")]), "a.pdf"
-    )
-    assert source["ingestStatus"] == "PARTIAL_FAILED"
-    assert [(warning["code"], warning["page"]) for warning in source["warnings"]] == [
-        ("PAGE_SCANNED", 2),
-        ("PAGE_SCANNED", 4),
-    ]
-    assert [(unit["text"].strip(), unit["page"]) for unit in company.units(source)] == [("One.", 1), ("Five.", 5)]
-
-
 def with_declared_size(content, size):
     """Of the document's own part, in the archive's directory."""
     place = content.rindex(b"word/document.xml") - 22
@@ -229,6 +220,9 @@ def test_an_unreadable_document_fails_with_its_cause(company, name, content, cau
 
 def test_the_limits_on_pages_and_characters(company, monkeypatch):
     assert "5,001 pages" in company.source(files.pdf(*[[]] * 5001), "a.pdf")["errorMessage"]
+    with monkeypatch.context() as patch:
+        patch.setattr(limits, "MAX_XML_TAGS", 100)
+        assert "limit of 100 XML tags" in company.source(WORDS, "a.docx")["errorMessage"]
     monkeypatch.setattr(limits, "MAX_CHARS", 5)
     for name, content in {
         "a.txt": "Words.",

@@ -62,6 +62,17 @@ def test_every_kind_of_pixel_gives_rgb_on_white(company):
         assert files.opened(canonical(company, deep)).getpixel((4, 4)) == (128, 128, 128)
 
 
+def test_an_odd_tag_does_not_stop_the_turn(company):
+    make_as_a_number = struct.pack("<HHII", 0x010F, 5, 1, 38)
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + make_as_a_number + struct.pack("<HHII", 0x0112, 3, 1, 6)
+    stored = files.saved(files.quarters().transpose(STORED_AS[6]), "JPEG", exif=exif + struct.pack("<III", 0, 1, 2))
+    assert files.corners(canonical(company, stored)) == UPRIGHT
+
+
+def test_a_fax_gets_square_pixels(company):
+    assert files.opened(canonical(company, files.saved(image_format="TIFF", dpi=(200, 100)))).size == (200, 200)
+
+
 def test_the_content_gives_the_type(company):
     assert company.source(files.saved(image_format="WEBP"), "saved from the web.jpg")["mimeType"] == "image/webp"
 

@@ -59,6 +59,13 @@ def test_files_as_people_save_them_give_the_clean_files_units(company):
     [
         ("one column.csv", 'text\nOne, two; three\n"Four, ""five"""\n', ["One, two; three", 'Four, "five"']),
         ("unquoted.tsv", 'text\tid\n"Go," she said\t1\n"Open\t2\nLast\t3\n', ['"Go," she said', '"Open', "Last"]),
+        (
+            "typed.csv",
+            "text\nImages, text, and sound\nRed, green, blue\n",
+            ["Images, text, and sound", "Red, green, blue"],
+        ),
+        ("titled.csv", "Text\nid,text\n1,One\n", ["One"]),
+        ("stray.tsv", 'id\ttext\n1\t"Go\n2\tOn\n3\t6 ft 2"\n', ['"Go', "On", '6 ft 2"']),
         ("spaced.csv", 'id, text\n1, "One, two"\n', ["One, two"]),
         ("separators.jsonl", files.jsonl({"text": "a\u2028b\x85c\r\nd\0"}), ["a\u2028b\x85c\nd"]),
     ],
@@ -106,6 +113,26 @@ def test_a_warning_gives_the_row_and_the_line_where_they_differ(company):
         "Row 4 (line 5) has 1 cells where t",
     ]
     assert source["unitCount"] == 2
+
+
+def test_a_damaged_byte_does_not_garble_western_text_unannounced(company):
+    text = "L’été à Zürich était très agréable, même pour les élèves fatigués."
+    source = company.source(files.jsonl(*[{"text": text}] * 5).encode() + b'{"text": "\xe9"}\n', "a.jsonl")
+    assert ([warning["row"] for warning in source["warnings"]], company.units(source)[0]["text"]) == ([6], text)
+    source = company.source(f"{text}\n".encode() * 50 + b"\xe9 \n", "a.txt")
+    assert [warning["code"] for warning in source["warnings"]] == ["ENCODING_DOUBTFUL"]
+
+
+def test_data_above_the_header_is_not_skipped_unannounced(company):
+    source = company.source("1,song,la la\n2,text,one\n3,song,do re\n", "a.csv")
+    assert [(warning["code"], warning["row"]) for warning in source["warnings"]] == [("ROWS_ABOVE_HEADER", 2)]
+
+
+def test_a_header_in_another_encoding_than_was_stated_says_so(company):
+    assert (
+        "not valid utf-8 at line 1"
+        in company.source("编号,内容\n1,堰\n".encode("gbk"), "a.csv", encoding="utf-8")["errorMessage"]
+    )
 
 
 def test_warnings_are_capped_and_counted(company):

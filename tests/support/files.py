@@ -81,11 +81,13 @@ def shade(number):
     return 20 + number * 37 % 200
 
 
-def film(count=60, container="mp4", *, times=None, rotation=0, picture=None, **options):
+def film(count=60, container="mp4", *, times=None, rotation=0, picture=None, x264="", **options):
     """Ten frames a second, with a key frame every 25. Each is a grey that tells its number."""
     content = io.BytesIO()
     with av.open(content, "w", format=container, options=options) as output:
-        stream = output.add_stream("libx264", rate=10, options={"g": "25", "sc_threshold": "0", "crf": "10"})
+        stream = output.add_stream(
+            "libx264", rate=10, options={"g": "25", "sc_threshold": "0", "crf": "10", "x264-params": x264}
+        )
         stream.cctx.width, stream.cctx.height = 64, 48
         stream.cctx.time_base = Fraction(1, 1000)
         if rotation:

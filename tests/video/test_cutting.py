@@ -1,10 +1,14 @@
 import io
+import random
 
 import av
 import pytest
+from PIL import Image
 
 from label_backend.plumbing import leases
 from label_backend.video import frames, service
+from label_media import video
+from label_media.errors import Unreadable
 from tests.support import files
 from tests.support.api import at_once, download, invalid, outcomes, refused
 from tests.support.company import WEARS, lines_of
@@ -111,6 +115,28 @@ def test_a_job_that_runs_out_of_time_goes_on_from_where_it_was(company, stack, m
     assert sorted(set(progress)) == [2, 3, 4, 5, 6, 7, 8, 9]
     assert company.video_job(film)["retryCount"] == 0
     assert cut_frames(company, film) == [(number, number / 10) for number in range(0, 60, 7)]
+
+
+@pytest.mark.parametrize(
+    "options", [{"movflags": "frag_keyframe+empty_moov"}, {"x264": "open-gop=1:b-adapt=0:keyint=22"}]
+)
+def test_resuming_after_any_frame_misses_none(options):
+    content = files.film(**options)
+    positions = [frame.position for frame in video.frames(io.BytesIO(content))]
+    assert [position.number for position in positions] == list(range(60))
+    for position in positions:
+        assert [frame.position for frame in video.frames(io.BytesIO(content), position)] == positions[
+            position.number + 1 :
+        ]
+
+
+def test_a_hole_or_a_missing_second_is_noticed():
+    noise = Image.frombytes("RGB", (64, 48), random.Random(0).randbytes(64 * 48 * 3))
+    content = files.film(200, "matroska", picture=noise, x264="keyint=5")
+    third, short = len(content) // 3, files.film(40, picture=noise, x264="keyint=5", container="matroska")
+    for damaged in (content[:third] + bytes(third) + content[2 * third :], short[: len(short) * 2 // 3]):
+        with pytest.raises(Unreadable, match="corrupt or cut short"):
+            list(video.frames(io.BytesIO(damaged)))
 
 
 def test_a_worker_that_dies_counts_as_a_failure_and_the_next_resumes(company, film, stack, monkeypatch):

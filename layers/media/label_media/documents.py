@@ -10,8 +10,10 @@ from label_media import errors, limits, segments
 from label_media.errors import Note
 
 CELL_SEPARATOR = " | "
+STRUCK = "~~"  # On both sides of words that are crossed out.
 # Scripts that put no space between words, with their punctuation.
 UNSPACED = re.compile("[\u2e80-\u2fdf\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff60\U00020000-\U0003134f]")
+FIGURE = re.compile(r"[-−]?\d|[a-z]\b")  # What would be misread, raised or lowered, straight after a digit.
 _MAX_HEADING_CHARS = 200
 _MAX_SPAN = 64
 

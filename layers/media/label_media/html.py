@@ -5,10 +5,19 @@ from collections.abc import Mapping
 
 from lxml import etree
 
-from label_media.documents import UNSPACED, Document, Writer, blanks, table_text
+from label_media.documents import FIGURE, STRUCK, UNSPACED, Document, Writer, blanks, table_text
 from label_media.text import TextFile, canonical
 
-_UNSEEN = {"title", "script", "style", "template", "noscript", "svg", "iframe", "select", "rt", "rp"}
+_UNSEEN = {
+    *("title", "script", "style", "template", "noscript", "svg", "iframe", "select", "datalist", "rt", "rp"),
+    *("video", "audio", "canvas", "annotation", "annotation-xml"),
+}
+# They have no content, but the parser lets one run to the end of its parent.
+_VOID = {"embed", "source", "track", "wbr"}
+_STRUCK = {"del", "s", "strike"}
+_RAISED_OR_LOWERED = {"sup": "^", "sub": "_"}
+# What stands between the parts of a formula.
+_BETWEEN = {"mfrac": "/", "msup": "^", "msub": "_", "msubsup": "^"}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
     *_HEADINGS,
@@ -16,12 +25,13 @@ _BLOCKS = {
     *("fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li", "main", "nav", "ol"),
     *("p", "pre", "section", "summary", "table", "td", "th", "tr", "ul"),
 }
-_HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _WHITE_SPACE = re.compile(r"[ \t\n\f\r]+")
 _WRAPPED_CHINESE = re.compile(rf"(?<={UNSPACED.pattern})[ \t]*+\n[ \t\n]*+(?={UNSPACED.pattern})")
 _LINE_BREAK = "\0"  # Stands for <br> while white space is collapsed. The parser lets no NUL through.
 # A row with more than this is part of the page's layout, and its cells are read as paragraphs.
 _DATA_ROW_CHARS = 2000
+_MAX_TABLE_DEPTH = 8  # Each level handles its content again.
 
 type _Paragraph = tuple[str, int | None]
 
@@ -34,6 +44,13 @@ def read(file: TextFile) -> Document:
     return page.writer.document()
 
 
+def _is_unseen(tag: str, attributes: Mapping[str, str]) -> bool:
+    if tag in _VOID or tag in ("html", "body"):  # Scripts reveal a whole body that is hidden while it loads.
+        return False
+    is_hidden = "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style", ""))
+    return bool(is_hidden) or tag in _UNSEEN or (tag == "dialog" and "open" not in attributes)
+
+
 class _Page:
     """Takes the parser's events, so that no tree is built."""
 
@@ -42,6 +59,11 @@ class _Page:
         self._words: list[str] = []
         self._unseen_depth = 0
         self._pre_depth = 0
+        self._row_depth = 0
+        self._after_digit = ""
+        self._open_tags: list[str] = []
+        self._formula_marks: list[str] = []
+        """For each open fraction or power: what goes before its next part."""
         self._heading_level: int | None = None
         self._open_rows: list[list[list[_Paragraph]]] = []
         self._table: list[list[str]] = []
@@ -49,22 +71,31 @@ class _Page:
         """For each open table: how many more rows each column is taken for."""
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        # Scripts reveal a whole body that is hidden while it loads.
-        hidden = tag not in ("html", "body") and (
-            "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style", ""))
-        )
-        if self._unseen_depth or tag in _UNSEEN or hidden:
+        if self._unseen_depth or _is_unseen(tag, attributes):
             self._unseen_depth += 1
-        elif tag == "br":
+            return
+        self._open_tags.append(tag)
+        if self._formula_marks and self._open_tags[-2] in _BETWEEN:
+            self._words.append(self._formula_marks[-1])
+            self._formula_marks[-1] = _BETWEEN[self._open_tags[-2]]
+        if tag == "br":
             self._words.append(_LINE_BREAK)
-        elif tag == "sup":
-            self._mark_exponent()
+        elif tag in _STRUCK:
+            self._words.append(STRUCK)
+        elif tag in _BETWEEN:
+            self._formula_marks.append("")
+        elif tag == "msqrt":
+            self._words.append("√")
+        elif tag in _RAISED_OR_LOWERED:
+            self._after_digit = _RAISED_OR_LOWERED[tag]  # Ten to the sixth is not 106.
         elif tag in _BLOCKS:
             self._end_paragraph()
             self._pre_depth += tag == "pre"
             self._heading_level = _HEADINGS.get(tag, self._heading_level)
             if tag == "tr":
-                self._open_rows.append([])
+                self._row_depth += 1
+                if self._row_depth <= _MAX_TABLE_DEPTH:
+                    self._open_rows.append([])
             elif tag in ("td", "th") and self._open_rows:
                 self._begin_cell(self._open_rows[-1], attributes)
             elif tag == "table":
@@ -73,21 +104,35 @@ class _Page:
     def end(self, tag: str) -> None:
         if self._unseen_depth:
             self._unseen_depth -= 1
+            return
+        self._open_tags.pop()
+        if tag in _STRUCK:
+            self._words.append(STRUCK)
+        elif tag in _BETWEEN:
+            self._formula_marks.pop()
+        elif tag in _RAISED_OR_LOWERED:
+            self._after_digit = " "
         elif tag in _BLOCKS:
             self._end_paragraph()
             self._pre_depth -= tag == "pre"
             if tag in _HEADINGS:
                 self._heading_level = None
             elif tag == "tr":
-                self._end_row(self._open_rows.pop())
+                if self._row_depth <= _MAX_TABLE_DEPTH:
+                    self._end_row(self._open_rows.pop())
+                self._row_depth -= 1
                 self._spans[-1] = {column: rows - 1 for column, rows in self._spans[-1].items() if rows > 1}
             elif tag == "table":
                 self._spans.pop()
                 self._end_table()
 
     def data(self, words: str) -> None:
-        if not self._unseen_depth:
-            self._words.append(words)
+        if self._unseen_depth:
+            return
+        if self._after_digit and self._words and self._words[-1][-1:].isdigit() and FIGURE.match(words):
+            self._words.append(self._after_digit)
+        self._words.append(words)
+        self._after_digit = ""
 
     def close(self) -> None:
         self._end_paragraph()
@@ -101,11 +146,6 @@ class _Page:
         for column in range(len(row), len(row) + (len(blanks(attributes.get("colspan"))) or 1)):
             taken[column] = len(blanks(attributes.get("rowspan")))
         row.append([])
-
-    def _mark_exponent(self) -> None:
-        """Ten to the sixth is not 106."""
-        if self._words and self._words[-1][-1:].isdigit():
-            self._words.append("^")
 
     def _end_paragraph(self) -> None:
         text, self._words = "".join(self._words), []

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import IO
 
 import pi_heif
-from PIL import Image, ImageCms, ImageOps
+from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from label_media import errors, limits
 from label_media.errors import Note
@@ -16,6 +16,15 @@ from label_media.errors import Note
 _FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "BMP", "TIFF")
 _WITH_PAGES = ("TIFF", "PNG", "WEBP")  # A JPEG's or a HEIC's further pictures are previews and depth maps.
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error)
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 _QUALITY = 90
 _SHRINK = 0.7
 
@@ -44,8 +53,7 @@ def read(file: IO[bytes]) -> Photo:
             limits.check_pixels(*image.size)
             media_type = "image/jpeg" if image.format == "MPO" else image.get_format_mimetype() or ""
             notes = [_more_pages()] if image.format in _WITH_PAGES and getattr(image, "is_animated", False) else []
-            ImageOps.exif_transpose(image, in_place=True)
-            return Photo(encode(_in_srgb(image)), media_type, notes)
+            return Photo(encode(_in_srgb(_as_shown(image))), media_type, notes)
     except _DAMAGE as error:
         raise errors.corrupt(
             "a JPEG, PNG, WebP, HEIC, BMP or TIFF image", " JPEG、PNG、WebP、HEIC、BMP 或 TIFF 图片"
@@ -77,6 +85,18 @@ def fitted(jpeg: bytes, max_side: int, max_bytes: int) -> bytes:
     return jpeg
 
 
+def _as_shown(image: Image.Image) -> Image.Image:
+    """Not by `exif_transpose`, which writes the metadata anew and fails on an odd tag."""
+    image.load()  # A TIFF turns itself here.
+    across, down = image.info.get("dpi", (1, 1)) if image.format == "TIFF" else (1, 1)
+    turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    if across > 0 and 1.5 < across / (down or across) < 3:  # A fax has half as many rows.
+        size = image.width, round(image.height * across / down)
+        limits.check_pixels(*size)
+        image = image.resize(size)
+    return image if turn is None else image.transpose(turn)
+
+
 def _in_srgb(image: Image.Image) -> Image.Image:
     profile = image.info.get("icc_profile")
     image = _in_eight_bits(image)
@@ -104,7 +124,7 @@ def _in_eight_bits(image: Image.Image) -> Image.Image:
     deep = image.convert("I").convert("F") if image.mode.startswith("I") else image
     _, brightest = deep.getextrema()
     assert not isinstance(brightest, tuple)
-    white = next((top for top in (1, 2**8 - 1, 2**12 - 1, 2**16 - 1) if brightest <= top), brightest)
+    white = next((2**bits - 1 for bits in (1, 8, 10, 12, 14, 16) if brightest < 2**bits), brightest)
     return deep.point(lambda value: value * (255 / white) + 0.5).convert("L")
 
 

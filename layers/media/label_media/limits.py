@@ -6,6 +6,7 @@ MAX_PDF_PAGES = 5000
 MAX_PIXELS = 120_000_000
 MAX_SIDE_PIXELS = 65_500  # JPEG's own.
 MAX_UNPACKED_BYTES = 500 * 2**20
+MAX_XML_TAGS = 8_000_000  # Each takes some 300 bytes of memory.
 
 
 def check_chars(count: int) -> None:
@@ -21,6 +22,14 @@ def check_records(count: int) -> None:
         raise Unreadable(
             f"The file is over the limit of {MAX_RECORDS:,} records. Split it into several files.",
             f"文件超过 {MAX_RECORDS:,} 条记录的上限，请拆分成多个文件。",
+        )
+
+
+def check_tags(count: int) -> None:
+    if count > MAX_XML_TAGS:
+        raise Unreadable(
+            f"The document's markup is over the limit of {MAX_XML_TAGS:,} XML tags. Split it into several files.",
+            f"文档的标记超过 {MAX_XML_TAGS:,} 个 XML 标签的上限，请拆分成多个文件。",
         )
 
 

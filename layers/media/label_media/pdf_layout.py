@@ -2,37 +2,31 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import groupby, pairwise
 from statistics import median
 
-from label_media import segments
+from label_media import pdf_furniture, segments
 from label_media.documents import UNSPACED, Document, Writer
+from label_media.pdf_lines import SOFT_HYPHEN, Line, Page
 
-SOFT_HYPHEN = "\xad"
-
-_MARGIN = 0.1  # Of the page's height.
-_PAGE_NUMBER = re.compile(r"[-–—\s]*(?:page\s*|第\s*)?#(?:\s*页)?(?:\s*(?:/|of|，?\s*/?\s*共)\s*#(?:\s*页)?)?[-–—\s]*")
 _SENTENCE_END = re.compile(r"[.!?:;。！？：；…][\"'”’」』）)]*$")
 _BULLET = re.compile(r"[•◦▪■●◆\uf000-\uf0ff]|\[\d+] ")
 _NUMBERED = re.compile(
     r"\d+(?:\.\d+)*[.)、]\D|[（(][\d一二三四五六七八九十a-z]+[)）]|[一二三四五六七八九十]+、|第.{1,6}[章节条]|[-*–] "
 )
-_FIRST_WORD = re.compile(rf"{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})\S)+")
+# What a typesetter will not break: a word, or a Chinese character with its punctuation and any number after that.
+_FIRST_WORD = re.compile(rf"[《（“]*+(?:{UNSPACED.pattern}[，。、；：》）”]*+)?(?:(?!{UNSPACED.pattern})\S)*+")
 _HYPHENATED = re.compile(r"\b([a-z]{1,40})-(?=([a-z]{1,40}))")
 _NEIGHBOURS = 4
 _NARROWEST_COLUMN = 0.23  # Of the page's width.
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
-    text: str
-    left: float
-    right: float
-    bottom: float
-    height: float
+class _Set(Line):
+    """A line, with what its neighbours tell about it."""
+
     heading_level: int | None = None
     column_left: float = 0
     column_right: float = 0
@@ -40,33 +34,22 @@ class Line:
     """The usual distance from one line to the next, here."""
 
 
-@dataclass(frozen=True)
-class Page:
-    number: int
-    width: float
-    bottom: float
-    top: float
-    lines: list[Line]
-    bookmarks: Sequence[tuple[str, int]] = ()
-
-
 @dataclass
 class _Paragraph:
-    last: Line
+    last: _Set
     parts: list[str]
     length: int
     page_starts: dict[int, int]
 
 
 def assemble(pages: list[Page]) -> Document:
-    furniture = _furniture(pages)
+    pages, furniture = pdf_furniture.set_apart(pages)
     hyphenated = {pair for page in pages for line in page.lines for pair in _HYPHENATED.findall(line.text.lower())}
     paragraphs: list[_Paragraph] = []
     still_open: _Paragraph | None = None
     last_page = 0
     for page in pages:
-        lines = _measured(page, [line for line in _rejoined(page.lines) if _in_margin(page, line) not in furniture])
-        body, footnotes = _apart_from_footnotes(page, lines)
+        body, footnotes = _apart_from_footnotes(page, _measured(page))
         current = still_open if page.number == last_page + 1 else None
         for index, line in enumerate((*body, *footnotes)):
             if current and index != len(body) and _continues(current.last, line, on_new_page=index == 0):
@@ -78,89 +61,57 @@ def assemble(pages: list[Page]) -> Document:
                 paragraphs.append(current)
             if index < len(body):
                 still_open, last_page = current, page.number
-    return _written(paragraphs)
+    return _written(furniture, paragraphs)
 
 
-def _written(paragraphs: list[_Paragraph]) -> Document:
+def _written(furniture: list[str], paragraphs: list[_Paragraph]) -> Document:
     writer = Writer()
-    page_starts: dict[int, int] = {}
+    page_starts = {0: paragraphs[0].page_starts[0]} if paragraphs else {}
+    writer.add("\n".join(furniture))
     for paragraph in paragraphs:
-        text = "".join(paragraph.parts).replace(SOFT_HYPHEN, "-")
+        text = "".join(paragraph.parts).replace(SOFT_HYPHEN, "-") + "\n\n"
         place = writer.add(text, paragraph.last.heading_level)
-        for start, number in paragraph.page_starts.items():
-            # A sentence that runs over belongs to the page on which it began.
-            end = start and segments.first_sentence_end(text + "\n\n", max(start - 3, 0), len(text) + 2)
-            page_starts[place + end] = number
+        for start, following in pairwise([*paragraph.page_starts, None]):
+            assert start is not None
+            # A sentence that runs over belongs to the page on which it began, unless it fills this one too.
+            end = start and segments.first_sentence_end(text, max(start - 3, 0), following or len(text))
+            page_starts[place + (start if end == following else end)] = paragraph.page_starts[start]
     document = writer.document()
-    for number, places in groupby(page_starts, key=page_starts.__getitem__):
+    for number, places in groupby(sorted(page_starts), key=page_starts.__getitem__):
         if (place := next(places)) < len(document.text):
             document.page_starts[place] = number
     return document
 
 
-def _in_margin(page: Page, line: Line) -> tuple[str, int] | None:
-    """What a line at the head or foot has in common with its like on other pages."""
-    margin = (page.top - page.bottom) * _MARGIN
-    if page.bottom + margin < line.bottom < page.top - margin:
-        return None
-    return re.sub(r"\d{1,4}", "#", line.text.lower()), round(line.bottom / 4)
-
-
-def _furniture(pages: list[Page]) -> set[tuple[str, int]]:
-    """Page numbers, and running heads and feet. They would stand in the middle of sentences."""
-    seen: Counter[tuple[str, int]] = Counter()
-    numbers = set()
-    for page in pages:
-        lines = sorted(_rejoined(page.lines), key=lambda line: line.bottom)
-        for edge in (lines, lines[::-1]):
-            # The outermost row, if white space sets it apart from the text.
-            row = [line for line in edge[:3] if abs(line.bottom - edge[0].bottom) < edge[0].height / 2]
-            if len(edge) == len(row) or abs(edge[len(row)].bottom - edge[0].bottom) < 2 * edge[0].height:
-                continue
-            marks = {mark for line in row if (mark := _in_margin(page, line))}
-            seen.update(marks)
-            numbers |= {mark for mark in marks if _PAGE_NUMBER.fullmatch(mark[0])}
-    return numbers | {mark for mark, count in seen.items() if count >= max(3, len(pages) / 3)}
-
-
-def _rejoined(lines: list[Line]) -> list[Line]:
-    """PDFium ends a line at a superscript or a lowered letter."""
-    whole: list[Line] = []
-    for line in lines:
-        last = whole[-1] if whole else None
-        size = max(last.height, line.height) if last else 0
-        if last and abs(line.bottom - last.bottom) < 0.7 * size and -size < line.left - last.right < size:
-            longer = max(last, line, key=lambda part: len(part.text))
-            joint = " " * (line.left - last.right > size / 5)
-            if not joint and last.text[-1].isdigit() and line.text[0].isdigit():
-                joint = "^" if line.bottom > last.bottom else " "
-            text = last.text + joint + line.text
-            whole[-1] = Line(text, last.left, line.right, longer.bottom, longer.height)
-        else:
-            whole.append(line)
-    return whole
-
-
-def _measured(page: Page, lines: list[Line]) -> list[Line]:
-    levels = dict(_heading_levels(page, lines))
+def _measured(page: Page) -> list[_Set]:
+    lines, levels = page.lines, dict(_heading_levels(page, page.lines))
     measured = []
     for index, line in enumerate(lines):
         near = lines[max(index - _NEIGHBOURS, 0) : index + _NEIGHBOURS + 1]
         column = [other for other in near if abs(other.left - line.left) < 3 * line.height and _same_size(other, line)]
         steps = [above.bottom - below.bottom for above, below in pairwise(column)]
-        # Wrapped lines end together. One that has no such neighbour is held against a page with even margins.
-        right = max(other.right for other in column)
-        alike = sum(right - other.right < 4 * line.height for other in column)
         left = min(other.left for other in column)
-        if line.right - line.left < _NARROWEST_COLUMN * page.width or _is_table_row(line):
-            right = math.inf
-        elif alike < 2:
-            right = max(right, page.width - left)
         leading = min((step for step in steps if step > 0.8 * line.height), default=2 * line.height)
+        own = {name: getattr(line, name) for name in Line.__match_args__}
+        right = _right_edge(page, line, column, left)
         measured.append(
-            replace(line, heading_level=levels.get(index), column_left=left, column_right=right, leading=leading)
+            _Set(**own, heading_level=levels.get(index), column_left=left, column_right=right, leading=leading)
         )
     return measured
+
+
+def _right_edge(page: Page, line: Line, column: list[Line], left: float) -> float:
+    """Where the line would have been wrapped. Wrapped lines end together, in the middle of a sentence."""
+    ends = sorted(other.right for other in column if not _SENTENCE_END.search(other.text))
+    for first, third in zip(ends, ends[2:], strict=False):
+        if third - first < 1.2 * line.height and third > max(line.right - line.height, left + 8 * line.height):
+            return third
+    if line.right - line.left < _NARROWEST_COLUMN * page.width:
+        return math.inf
+    right = max(other.right for other in column)
+    if sum(right - other.right < 4 * line.height for other in column) < 2:
+        return max(right, page.width - left)  # With nothing to go by, the margins are taken to be even.
+    return right
 
 
 def _heading_levels(page: Page, lines: list[Line]) -> Iterator[tuple[int, int]]:
@@ -175,7 +126,7 @@ def _heading_levels(page: Page, lines: list[Line]) -> Iterator[tuple[int, int]]:
             yield by_title[squeezed], level
 
 
-def _apart_from_footnotes(page: Page, lines: list[Line]) -> tuple[list[Line], list[Line]]:
+def _apart_from_footnotes(page: Page, lines: list[_Set]) -> tuple[list[_Set], list[_Set]]:
     """Small print that ends the page and begins with a mark. The text above it may go on overleaf."""
     usual = median([line.height for line in lines] or [0])
     first = len(lines)
@@ -187,17 +138,11 @@ def _apart_from_footnotes(page: Page, lines: list[Line]) -> tuple[list[Line], li
     return lines[:first], lines[first:]
 
 
-def _is_table_row(line: Line) -> bool:
-    """Far wider than its characters need. A Chinese one is square, and a Latin one half as wide."""
-    needed = (len(line.text) + len(UNSPACED.findall(line.text))) / 2 * line.height
-    return " " in line.text and line.right - line.left > 1.6 * needed
-
-
 def _same_size(one: Line, other: Line) -> bool:
-    return 0.75 < one.height / other.height < 1.33
+    return 0.65 < one.height / other.height < 1.55  # Fonts of one size differ much in height.
 
 
-def _continues(last: Line, line: Line, *, on_new_page: bool) -> bool:
+def _continues(last: _Set, line: _Set, *, on_new_page: bool) -> bool:
     if last.heading_level is not None or line.heading_level is not None or _BULLET.match(line.text):
         return False
     if last.text.endswith(SOFT_HYPHEN):
@@ -205,7 +150,10 @@ def _continues(last: Line, line: Line, *, on_new_page: bool) -> bool:
     first_word = _FIRST_WORD.match(line.text)
     word_width = (line.right - line.left) * len(first_word[0] if first_word else "") / len(line.text)
     room = last.column_right - last.right
-    if room > word_width + 2 * last.height or not _same_size(last, line) or _is_table_row(line):
+    was_wrapped = room <= word_width + 2 * last.height or last.text.endswith(("，", "、", "《", "（"))
+    # A list's number, or a line that is stretched before a long word, also leaves a wide gap.
+    in_table = last.is_table_row and (line.is_table_row or room > last.height)
+    if not was_wrapped or in_table or not _same_size(last, line):
         return False
     step = last.bottom - line.bottom
     in_new_column = on_new_page or (step < 0 and line.left > last.right)
@@ -217,7 +165,7 @@ def _continues(last: Line, line: Line, *, on_new_page: bool) -> bool:
     return indent < 0.8 * line.height and room < word_width + last.height and not _NUMBERED.match(line.text)
 
 
-def _extend(paragraph: _Paragraph, line: Line, hyphenated: set[tuple[str, str]]) -> int:
+def _extend(paragraph: _Paragraph, line: _Set, hyphenated: set[tuple[str, str]]) -> int:
     """Returns the line's place in the paragraph."""
     before, joint = paragraph.parts[-1], " "
     if before.endswith((SOFT_HYPHEN, "-")):
@@ -233,7 +181,7 @@ def _extend(paragraph: _Paragraph, line: Line, hyphenated: set[tuple[str, str]])
             paragraph.parts[-1] = before[:-1]
             paragraph.length -= 1
     elif UNSPACED.search(before[-1] + line.text[0]) or (
-        UNSPACED.search(before) and not (before[-1].isalpha() and line.text[0].isalnum())
+        UNSPACED.search(before) and not (before[-1].isalnum() and line.text[0].isalnum())
     ):
         joint = ""
     start = paragraph.length + len(joint)

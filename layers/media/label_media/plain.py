@@ -1,7 +1,7 @@
 """Plain text and Markdown. The canonical text is the file's own, marks and all."""
 
 import re
-from itertools import accumulate, pairwise
+from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 
@@ -9,8 +9,15 @@ from label_media import limits
 from label_media.documents import Document, Heading
 from label_media.text import TextFile, canonical
 
-# Its closing line would otherwise underline a heading.
-_FRONT_MATTER = re.compile(r"---\n[\w-]+ ?:.*?\n---\n", re.DOTALL)
+# Headings, and the blocks in which a line only looks like one. A whole parse would need 100 times the text's memory.
+_BLOCK = re.compile(
+    r"""\A---\n[\w-]+\ ?:(?s:.*?)\n---$                                # Front matter.
+    | ^\ {0,3}(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?s:.*?)(?:^\ {0,3}(?P=fence)[`~]*+[ \t]*+$|\Z)
+    | ^\ {0,3}<!--(?s:.*?)(?:-->|\Z)
+    | ^\ {0,3}(?P<marks>\#{1,6})[ \t]++(?P<marked>.*)
+    | (?:\A|(?<=\n\n))\ {0,3}(?![-*+]\ |[>|]|\d+[.)]\ )(?P<underlined>\S.*+)\n\ {0,3}(?P<rule>=++|-++)[ \t]*+$""",
+    re.MULTILINE | re.VERBOSE,
+)
 _TITLE_CHARS = 1000
 
 
@@ -20,22 +27,18 @@ def read_text(file: TextFile) -> Document:
 
 def read_markdown(file: TextFile) -> Document:
     text = _whole(file)
-    front_matter = _FRONT_MATTER.match(text)
-    body = front_matter.end() if front_matter else 0
-    line_starts = list(accumulate((len(line) + 1 for line in text[body:].split("\n")), initial=body))
-    inline = MarkdownIt()
-    headings = []
-    for token, content in pairwise(MarkdownIt().disable("inline").parse(text[body:])):
-        if token.type == "heading_open" and token.level == 0 and token.map:
-            (parsed,) = inline.parseInline(content.content[:_TITLE_CHARS])
-            words = (
-                part.content or " " * part.type.endswith("break")
-                for part in parsed.children or ()
-                if part.type != "html_inline"
-            )
-            if title := " ".join("".join(words).split()):
-                headings.append(Heading(line_starts[token.map[0]], line_starts[token.map[1]], int(token.tag[1]), title))
-    return Document(text, headings)
+    return Document(text, list(_headings(text)))
+
+
+def _headings(text: str) -> Iterator[Heading]:
+    markdown = MarkdownIt()
+    for block in _BLOCK.finditer(text):
+        if written := (block["marked"] or block["underlined"] or "")[:_TITLE_CHARS]:
+            (parsed,) = markdown.parseInline(re.sub(r" #+ *$", "", written))
+            words = "".join(part.content for part in parsed.children or () if part.type != "html_inline")
+            level = len(block["marks"]) if block["marks"] else 1 + block["rule"].startswith("-")
+            if words.strip():
+                yield Heading(block.start(), block.end(), level, " ".join(words.split()))
 
 
 def _whole(file: TextFile) -> str:

@@ -17,6 +17,7 @@ _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\udc00"  # In a file of one column, a comma is just a comma.
 _HEADER_WITHIN_LINES = 50
 _MAX_LINES_READ_AGAIN = 5 * limits.MAX_RECORDS
+_TITLE_LINES = 3
 _NAMES_SHOWN = 20
 
 csv.field_size_limit(limits.MAX_CHARS)
@@ -38,12 +39,15 @@ def read_jsonl(file: TextFile, text_field: str) -> Iterator[Record | Note]:
 def read_table(file: TextFile, text_field: str, usual_delimiter: str) -> Iterator[Record | Note]:
     lines = _lines(file)
     head = list(islice(lines, _HEADER_WITHIN_LINES))
-    header_line, delimiter = _find_header(head, text_field, usual_delimiter)
+    header_line, delimiter = _find_header(file, head, text_field, usual_delimiter)
     rows = _rows(chain(head[header_line:], lines), delimiter, header_line + 1)
     _, header = next(rows)
     assert header is not None
     column = _column_of(header, text_field)
     named = max(index for index, name in enumerate(header) if name.strip()) + 1
+    above = [cells for _, cells in _rows(iter(head[:header_line]), delimiter, 1) if cells and _width(cells)]
+    if len(above) > _TITLE_LINES or any(_width(cells) >= _width(header) > 2 for cells in above):
+        yield _below_data(header_line + 1)
     for row, (line, cells) in enumerate(rows, header_line + 2):
         if cells is None:
             yield _bad(
@@ -138,7 +142,7 @@ def _json_record(row: int, line: str, text_field: str) -> Record | Note:
     return Record(row, text, record.get("items", record.get("Items")))
 
 
-def _find_header(head: list[str], text_field: str, usual_delimiter: str) -> tuple[int, str]:
+def _find_header(file: TextFile, head: list[str], text_field: str, usual_delimiter: str) -> tuple[int, str]:
     """The first line that names the text's column. What is above it is a title."""
     candidates = []
     for index, line in enumerate(head):
@@ -150,11 +154,21 @@ def _find_header(head: list[str], text_field: str, usual_delimiter: str) -> tupl
     if not candidates:
         raise errors.empty() if not "".join(head).strip() else errors.corrupt("a table", "表格")
     if headers := [item for item in candidates if _matching(item[2], text_field)]:
-        # A title may be just the word "Text", so a line that names other columns too is preferred.
-        index, delimiter, _ = next((item for item in headers if _width(item[2]) > 1), headers[0])
+        index, delimiter, cells = max(
+            (item for item in headers if item[0] == headers[0][0]), key=lambda item: len(item[2])
+        )
+        # A title may be just the word "Text". But so is the header of one column, above "images, text, and sound".
+        following = next(
+            (place for place in range(index + 1, len(head)) if head[place].strip(f"{_DELIMITERS} \n")), None
+        )
+        for place, later_delimiter, names in headers if _width(cells) == 1 else ():
+            if place == following and _width(names) > 1 and f"{later_delimiter} " not in head[place]:
+                return place, later_delimiter
         return index, delimiter
+    if damaged := [number for number, line in enumerate(head, 1) if DAMAGED.search(line)]:
+        raise file.invalid_at(damaged[0])
     _, _, names = max(candidates, key=lambda item: _width(item[2]))
-    shown = DAMAGED.sub("?", _listed(name for name in names if name.strip()))
+    shown = _listed(name for name in names if name.strip())
     raise Unreadable(
         f"No column is named {text_field!r}. Add a header row, or reingest with `textField` as one of: {shown}.",
         f"没有名为 {text_field!r} 的列。请加上表头，或用 textField 指定以下一列后重新解析（reingest）：{shown}。",
@@ -189,6 +203,9 @@ def _rows(lines: Iterator[str], delimiter: str, line_number: int) -> Iterator[tu
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True):
+                tabs = {line.count("\t") for line in taken}
+                if delimiter == "\t" and len(taken) > 1 and len(tabs) == 1 and 0 not in tabs:
+                    raise csv.Error("Whole rows lie between two stray quotation marks")
                 yield line_number, cells
                 line_number += len(taken)
                 taken.clear()
@@ -231,6 +248,16 @@ def _damaged(file: TextFile, row: int, line: int) -> Note:
         "ROW_MALFORMED",
         f"is not valid {file.encoding}; repair it, or name the real `encoding`",
         f"不是有效的 {file.encoding} 编码；请修复，或用 encoding 指明实际编码",
+    )
+
+
+def _below_data(row: int) -> Note:
+    return Note(
+        "ROWS_ABOVE_HEADER",
+        f"Row {row} was taken for the header, and the rows above it for a title. If they are data, add a header.",
+        f"第 {row} 行被视为表头，其上各行被视为标题而跳过。如果它们是数据，请加上表头。",
+        left_out=False,
+        row=row,
     )
 
 

@@ -26,8 +26,10 @@ _ENCODINGS = (
     "cp1252",
 )
 _DETECTED_BYTES = 4 * limits.MAX_CHARS  # All of any plain text. Detection holds twice this in memory.
-# Western UTF-8 with one damaged byte is read as something else, and scores less. So can a few words of real GBK.
 _SURE_ENOUGH = 0.1
+# Nearly any bytes pass as cp1252, so Western UTF-8 with one damaged byte does too.
+_JSON_ENCODINGS = tuple(name for name in _ENCODINGS if name != "cp1252")
+_UTF8_LETTER = re.compile(b"\xe2\x80[\x90-\xa6]|\xc3[\xa0-\xbf]")
 _HEAD_BYTES = 8192
 
 # No decoded text holds half a surrogate pair, so one marks the place of a damaged byte.
@@ -45,10 +47,10 @@ def media_type_of(file: IO[bytes]) -> str | None:
 class TextFile:
     """Lines end in LF, whatever they were saved with."""
 
-    def __init__(self, file: IO[bytes], encoding: str | None) -> None:
+    def __init__(self, file: IO[bytes], encoding: str | None, *, is_json: bool = False) -> None:
         self._file = file
         self.notes: list[Note] = []
-        name = codecs.lookup(encoding or self._detect()).name
+        name = codecs.lookup(encoding or self._detect(_JSON_ENCODINGS if is_json else _ENCODINGS)).name
         self.encoding = "utf-8" if name == "ascii" else name
         file.seek(0)
         self._stream = io.TextIOWrapper(file, self.encoding, errors="mark_damage")
@@ -56,7 +58,7 @@ class TextFile:
     def read(self, at_most: int = limits.MAX_CHARS + 1) -> str:
         text = self._decoded(self._stream.read, at_most)
         if damage := DAMAGED.search(text):
-            raise self._invalid_at(text.count("\n", 0, damage.start()) + 1)
+            raise self.invalid_at(text.count("\n", 0, damage.start()) + 1)
         return text
 
     def read_line(self) -> str:
@@ -67,31 +69,30 @@ class TextFile:
         try:
             return read(at_most)
         except UnicodeError:  # UTF-16 without the mark that says which kind.
-            raise self._invalid_at(1) from None
+            raise self.invalid_at(1) from None
 
-    def _invalid_at(self, line: int) -> Unreadable:
+    def invalid_at(self, line: int) -> Unreadable:
         return Unreadable(
             f"The file is not valid {self.encoding} at line {line}. Repair it there, or name its real `encoding`.",
             f"文件第 {line} 行不是有效的 {self.encoding} 编码。请修复该处，或用 encoding 指明实际编码。",
         )
 
-    def _detect(self) -> str:
+    def _detect(self, candidates: tuple[str, ...]) -> str:
         self._file.seek(0)
+        sample = self._file.read(_DETECTED_BYTES + 1)
         guess = chardet.detect(
-            self._file.read(_DETECTED_BYTES + 1),
-            max_bytes=_DETECTED_BYTES,
-            include_encodings=_ENCODINGS,
-            no_match_encoding="utf-8",
+            sample, max_bytes=_DETECTED_BYTES, include_encodings=candidates, no_match_encoding="utf-8"
         )
         encoding = guess["encoding"]
         if encoding is None:
             raise Unreadable(
                 "The file looks like binary data, not text: it holds control characters, or begins like another "
-                'format (as "BMW" does like a bitmap). If it is text, reingest it with `encoding`, such as utf-8.',
+                'format (as "BMW" does like a bitmap). If it is text, reingest it with `encoding`, '
+                "such as utf-8 or utf-16-le.",
                 "该文件看起来不是文本：它含有控制字符，或开头与其他格式相同（如“BMW”与位图）。"
                 "如果确是文本，请用 encoding 指明编码（如 utf-8）后重新解析（reingest）。",
             )
-        if guess["confidence"] < _SURE_ENOUGH:
+        if guess["confidence"] < _SURE_ENOUGH or (encoding == "Windows-1252" and _UTF8_LETTER.search(sample)):
             self.notes.append(_doubt(encoding))
         return encoding
 

@@ -1,9 +1,11 @@
 """Video, read as a stream: one frame is in memory at a time."""
 
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import dropwhile, islice
 from typing import IO, Any, NamedTuple
 
 import av
@@ -18,7 +20,8 @@ from label_media.images import Picture
 # A playlist under a film's name could otherwise make FFmpeg open other files and hosts.
 _ONLY_THIS_FILE = {"format_whitelist": "mov,matroska", "protocol_whitelist": "none"}
 _DECODING_THREADS = 4  # Each holds frames, and Lambda reports more cores than it gives.
-_MISSING_SECONDS = 2
+_MISSING_SECONDS = 0.5
+_MISSING_BYTES = 4096
 # By the signs of the display matrix's upper left four.
 _TURNS = {
     (0, 1, -1, 0): Image.Transpose.ROTATE_270,
@@ -72,7 +75,7 @@ class Frame:
 
 def probe(file: IO[bytes]) -> Film:
     with _opened(file) as (container, stream):
-        first = next(_frames(container, stream, None), None)
+        first = next(_frames(container, stream), None)
         if first is None:
             raise _corrupt()
         picture = first.picture()
@@ -84,8 +87,19 @@ def probe(file: IO[bytes]) -> Film:
 
 
 def frames(file: IO[bytes], after: Position | None = None) -> Iterator[Frame]:
+    """A seek can land past its target, so counting goes on only from that very frame, or else from the start."""
+    for seconds_back in (0, 5, 60) if after else ():
+        assert after is not None
+        with _opened(file) as (container, stream):
+            assert stream.time_base is not None
+            container.seek(max(after.timestamp - int(seconds_back / float(stream.time_base)), 0), stream=stream)
+            rest = dropwhile(lambda frame: frame.position.timestamp < after.timestamp, _frames(container, stream))
+            if (last := next(rest, None)) and last.position.timestamp == after.timestamp:
+                for number, frame in enumerate(rest, after.number + 1):
+                    yield replace(frame, position=Position(number, frame.position.timestamp))
+                return
     with _opened(file) as (container, stream):
-        yield from _frames(container, stream, after)
+        yield from islice(_frames(container, stream), after.number + 1 if after else 0, None)
 
 
 @contextmanager
@@ -93,9 +107,8 @@ def _opened(file: IO[bytes]) -> Iterator[tuple[InputContainer, VideoStream]]:
     file.seek(0)
     try:
         with av.open(file, "r", container_options=_ONLY_THIS_FILE) as container:
-            moving = (item for item in container.streams.video if not item.disposition & item.disposition.attached_pic)
-            stream = next(moving, None)
-            if stream is None:
+            stream = container.streams.best("video")
+            if not isinstance(stream, VideoStream) or stream.disposition & stream.disposition.attached_pic:
                 raise Unreadable(
                     "The file has no picture, at most sound. Upload a video.",
                     "该文件没有画面，至多只有声音。请上传视频。",
@@ -113,28 +126,43 @@ def _opened(file: IO[bytes]) -> Iterator[tuple[InputContainer, VideoStream]]:
         raise _corrupt() from error
 
 
-def _frames(container: InputContainer, stream: VideoStream, after: Position | None) -> Iterator[Frame]:
+def _frames(container: InputContainer, stream: VideoStream) -> Iterator[Frame]:
+    """Numbered from wherever the container stands."""
     assert stream.time_base is not None
-    start = _start(container)
-    pixel_shape = float(stream.sample_aspect_ratio or 1)
-    number, reached = -1, 0.0
-    if after:
-        number = after.number
-        container.seek(after.timestamp, stream=stream)  # To the key frame before it.
+    start, pixel_shape = _start(container), float(stream.sample_aspect_ratio or 1)
+    number, reached, read_up_to = 0, 0.0, None
     try:
         for packet in container.demux():
-            reached = max(reached, _end_of(packet) - start)
+            end = _end_of(packet) - start
+            if _is_matroska(container) and packet.pos:  # FFmpeg steps over its damage without an error.
+                if read_up_to and packet.pos - read_up_to > _MISSING_BYTES and end - reached > _MISSING_SECONDS:
+                    raise _breaks_off(reached)
+                read_up_to = packet.pos + packet.size
+            reached = max(reached, end)
             for decoded in packet.decode() if packet.stream is stream else ():
                 assert isinstance(decoded, av.VideoFrame)
-                if decoded.pts is None or (after and decoded.pts <= after.timestamp):
-                    continue
-                number += 1
-                time_sec = round(max(float(decoded.pts * stream.time_base) - start, 0), 3)
-                yield Frame(Position(number, decoded.pts), time_sec, decoded, pixel_shape)
+                if decoded.pts is not None:
+                    time_sec = round(max(float(decoded.pts * stream.time_base) - start, 0), 3)
+                    yield Frame(Position(number, decoded.pts), time_sec, decoded, pixel_shape)
+                    number += 1
     except av.FFmpegError as error:
         raise _breaks_off(reached) from error
-    if reached < (_stated_duration(container) or 0) - _MISSING_SECONDS - start:
+    if reached < _expected_end(container, stream) - _MISSING_SECONDS:
         raise _breaks_off(reached)
+
+
+def _expected_end(container: InputContainer, stream: VideoStream) -> float:
+    """A subtitle or a chapter can outlast the picture, and a seek passes over it."""
+    if all(item.type in ("video", "audio") for item in container.streams):
+        return _stated_duration(container) or 0
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    clock = re.fullmatch(r"(\d+):(\d+):(\d+\.\d+)", stream.metadata.get("DURATION", ""))
+    return int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3]) - _start(container) if clock else 0
+
+
+def _is_matroska(container: InputContainer) -> bool:
+    return "matroska" in container.format.name
 
 
 def _counted(file: IO[bytes]) -> tuple[float, int]:
@@ -150,7 +178,10 @@ def _start(container: InputContainer) -> float:
 
 
 def _stated_duration(container: InputContainer) -> float | None:
-    return container.duration / av.time_base if container.duration else None
+    if not container.duration:
+        return None
+    stated = container.duration / av.time_base
+    return stated - _start(container) if _is_matroska(container) and stated > _start(container) else stated
 
 
 def _end_of(packet: "av.Packet[Any]") -> float:

@@ -2,9 +2,9 @@
 
 import io
 import re
-import shutil
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import IO
 
@@ -13,21 +13,33 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 from lxml import etree
 
-from label_media import errors, limits
-from label_media.documents import Document, Writer, blanks, table_text
+from label_media import errors, limits, symbols
+from label_media.documents import FIGURE, STRUCK, Document, Writer, blanks, table_text
 from label_media.errors import Note, Unreadable
 from label_media.word_lists import Numbering
-from label_media.word_styles import Styles, setting
+from label_media.word_styles import Styles, is_on, setting
 
 type Element = etree._Element
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"  # A second copy, for old readers.
 _UNSEEN = {_FALLBACK, *map(qn, ("w:del", "w:moveFrom", "w:rt", "w:pPr", "w:rPr", "w:sdtPr"))}
-_CHARACTERS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
+_CHARACTERS = {qn("w:tab"): "\t", qn("w:ptab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
 _WORDS = {qn("w:t"), qn("m:t")}
 _NOTE_MARKS = {qn("w:footnoteReference"): "footnote", qn("w:endnoteReference"): "endnote"}
 _P, _R, _TBL, _TR, _TC, _TEXT_BOX = map(qn, ("w:p", "w:r", "w:tbl", "w:tr", "w:tc", "w:txbxContent"))
+_MATH_RUN, _SYMBOL = qn("m:r"), qn("w:sym")
+_FORMULAS = {
+    qn("m:f"): "{num}/{den}",
+    qn("m:sSup"): "{e}^{sup}",
+    qn("m:sSub"): "{e}_{sub}",
+    qn("m:sSubSup"): "{e}_{sub}^{sup}",
+    qn("m:rad"): "{deg}√{e}",
+    qn("m:nary"): "{sign}_{sub}^{sup} {e}",
+    qn("m:d"): "",
+}
+_RAISED_OR_LOWERED: dict[str | None, str] = {"superscript": "^", "subscript": "_"}
+_CHUNK_BYTES = 2**20
 _XML_PART = re.compile(r".*\.(xml|rels)", re.IGNORECASE)
 
 
@@ -46,7 +58,7 @@ def read(file: IO[bytes]) -> Document:
 
 def _without_media(file: IO[bytes]) -> IO[bytes]:
     """python-docx unpacks every part whole, and believes no size. This copy holds no more than was declared."""
-    slim = io.BytesIO()
+    slim, tags = io.BytesIO(), 0
     with zipfile.ZipFile(file) as archive, zipfile.ZipFile(slim, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as copy:
         if sum(part.file_size for part in archive.infolist()) > limits.MAX_UNPACKED_BYTES:
             mebibytes = limits.MAX_UNPACKED_BYTES // 2**20
@@ -58,7 +70,10 @@ def _without_media(file: IO[bytes]) -> IO[bytes]:
             with copy.open(name, "w") as target:
                 if _XML_PART.fullmatch(name):
                     with archive.open(name) as part:
-                        shutil.copyfileobj(part, target)
+                        while chunk := part.read(_CHUNK_BYTES):
+                            tags += chunk.count(b"<")
+                            limits.check_tags(tags)
+                            target.write(chunk)
     return slim
 
 
@@ -118,7 +133,8 @@ class _Reader:
                 yield table_text(map(self._cells, rows)), None
                 continue
             text, label = self._text(block), self._numbering.label(block)
-            yield label + text if text.strip() else "", self._styles.heading_level(block)
+            if text.strip():
+                yield label + text, self._styles.heading_level(block)
             for box in _within(block, _TEXT_BOX):
                 yield from self._paragraphs(box)
 
@@ -132,20 +148,53 @@ class _Reader:
     def _flattened(self, parent: Element) -> str:
         return " ".join(text for text, _ in self._paragraphs(parent))
 
-    def _text(self, paragraph: Element) -> str:
-        parts = [""]
-        for run in _within(paragraph, _R, qn("m:r"), _TEXT_BOX):
-            if run.tag == _TEXT_BOX or setting(run, "w:rPr/w:vanish") in ("", "1", "true"):
+    def _text(self, parent: Element) -> str:
+        parts, last_alignment = [""], " "
+        for item in _within(parent, _R, _MATH_RUN, _TEXT_BOX, *_FORMULAS):
+            if item.tag == _TEXT_BOX or is_on(item, "w:rPr/w:vanish"):
                 continue
-            words = "".join(map(self._written, _within(run, *_WORDS, *_CHARACTERS, *_NOTE_MARKS, _TEXT_BOX)))
-            # Ten to the sixth is not 106.
-            is_raised = setting(run, "w:rPr/w:vertAlign") == "superscript"
-            is_exponent = is_raised and words.lstrip("-−").isdigit() and parts[-1][-1:].isdigit()
-            if words:
-                parts.append(f"^{words}" if is_exponent and not parts[-1].startswith("^") else words)
-        return "".join(parts).replace("\r", "\n")
+            words = self._formula(item) if item.tag in _FORMULAS else self._run(item)
+            if not words:
+                continue
+            alignment = _RAISED_OR_LOWERED.get(setting(item, "w:rPr/w:vertAlign"), " ")
+            if alignment != last_alignment and parts[-1][-1:].isdigit() and FIGURE.match(words):
+                words = alignment + words  # Ten to the sixth is not 106.
+            is_struck = is_on(item, "w:rPr/w:strike") or is_on(item, "w:rPr/w:dstrike")
+            parts.append(f"{STRUCK}{words}{STRUCK}" if is_struck else words)
+            last_alignment = alignment
+        return "".join(parts).replace(STRUCK * 2, "").replace("\r", "\n")
 
-    def _written(self, element: Element) -> str:
+    def _run(self, run: Element) -> str:
+        fonts = run.find(f"{qn('w:rPr')}/{qn('w:rFonts')}")
+        font = "" if fonts is None else fonts.get(qn("w:ascii"), "")
+        pieces = _within(run, *_WORDS, *_CHARACTERS, *_NOTE_MARKS, _SYMBOL, _TEXT_BOX)
+        return "".join(self._written(piece, font) for piece in pieces)
+
+    def _written(self, element: Element, font: str) -> str:
         if kind := _NOTE_MARKS.get(str(element.tag)):
             return f"[{self._note_numbers.setdefault((kind, element.get(qn('w:id'))), len(self._note_numbers) + 1)}]"
-        return (element.text or "") if element.tag in _WORDS else _CHARACTERS.get(str(element.tag), "")
+        if element.tag == _SYMBOL:
+            code = int(element.get(qn("w:char"), "FFFD"), 16)
+            is_ordinary = 0x20 <= code < 0xD800
+            return symbols.drawn(code, element.get(qn("w:font"), "")) or (chr(code) if is_ordinary else "\ufffd")
+        if element.tag not in _WORDS:
+            return _CHARACTERS.get(str(element.tag), "")
+        if symbols.drawn(ord(" "), font):
+            return "".join(symbols.drawn(ord(char), font) or char for char in element.text or "")
+        return element.text or ""
+
+    def _formula(self, formula: Element) -> str:
+        """On one line, as it would be typed."""
+        if formula.tag == qn("m:d"):
+            inside = ", ".join(map(self._text, formula.iterchildren(qn("m:e"))))
+            opening, closing = (formula.find(f"{qn('m:dPr')}/{qn(name)}") for name in ("m:begChr", "m:endChr"))
+            return f"{_sign(opening, '(')}{inside}{_sign(closing, ')')}"
+        parts: dict[str, str] = defaultdict(str, sign=_sign(formula.find(f"{qn('m:naryPr')}/{qn('m:chr')}"), "∫"))
+        for part in formula:
+            text = self._text(part)
+            parts[etree.QName(part).localname] = text if re.fullmatch(r"[\w.]*|\(.*\)", text) else f"({text})"
+        return _FORMULAS[str(formula.tag)].format_map(parts)
+
+
+def _sign(element: Element | None, usual: str) -> str:
+    return usual if element is None else element.get(qn("m:val"), usual)

@@ -11,6 +11,7 @@ from label_media.word_styles import Styles, setting
 type Element = etree._Element
 
 _HAN_DIGITS = "零一二三四五六七八九"
+_SIGNS = {"ideographTraditional": "甲乙丙丁戊己庚辛壬癸", "ideographZodiac": "子丑寅卯辰巳午未申酉戌亥"}
 _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10}
 _ROMAN |= {"ix": 9, "v": 5, "iv": 4, "i": 1}
 
@@ -76,9 +77,17 @@ def _spelt(number: int, style: str) -> str:
     if not 0 < number < 4000:
         return str(number)
     if "Counting" in style:  # Chinese, Taiwanese and Japanese.
-        digits = zip(f"{number:04}", ("千", "百", "十", ""), strict=True)
-        spelt = "".join(_HAN_DIGITS[int(digit)] + unit if digit != "0" else "零" for digit, unit in digits)
-        return re.sub("^一十", "十", re.sub("零+", "零", spelt).strip("零"))
+        return re.sub("^一十", "十", _in_han(number, _HAN_DIGITS, "千百十"))
+    if style == "chineseLegalSimplified":
+        return _in_han(number, "零壹贰叁肆伍陆柒捌玖", "仟佰拾")
+    if style.endswith("Digital"):
+        return "".join(_HAN_DIGITS.replace("零", "〇")[int(digit)] for digit in str(number))
+    if number <= len(signs := _SIGNS.get(style, "")):
+        return signs[number - 1]
+    if style == "decimalZero":
+        return f"{number:02}"
+    if style == "ordinal":
+        return str(number) + ("th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th"))
     if style.startswith("decimalEnclosedCircle") and number <= 20:
         return chr(ord("①") + number - 1)
     if style.endswith("Letter"):
@@ -91,3 +100,9 @@ def _spelt(number: int, style: str) -> str:
     else:
         spelt = str(number)
     return spelt.upper() if style.startswith("upper") else spelt
+
+
+def _in_han(number: int, digits: str, units: str) -> str:
+    places = zip(f"{number:04}", (*units, ""), strict=True)
+    spelt = "".join(digits[int(digit)] + unit if digit != "0" else "零" for digit, unit in places)
+    return re.sub("零+", "零", spelt).strip("零")

@@ -18,6 +18,10 @@ def setting(element: Element, path: str) -> str | None:
     return None if found is None else found.get(qn("w:val"), "")
 
 
+def is_on(element: Element, path: str) -> bool:
+    return setting(element, path) in ("", "1", "true", "on")
+
+
 class Styles:
     def __init__(self, styles: Element) -> None:
         self._by_id = {style.get(qn("w:styleId")): style for style in styles.iter(qn("w:style"))}

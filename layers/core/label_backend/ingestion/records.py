@@ -21,6 +21,7 @@ from label_media.segments import Segment
 from label_media.text import canonical
 
 _TRIPLE = TypeAdapter(Triple)
+_MAX_ITEMS_A_RECORD = 10_000  # Each may cost a search of its whole text.
 _REMOVED = re.compile("\0|\r(?=\0*\n)|^[\0\ufeff]+")  # By `canonical`.
 
 
@@ -59,7 +60,7 @@ def _suggest(record: Record, text: str, pieces: list[Segment], made: list[Row], 
     for index, item in enumerate(items):
         home = 0
         try:
-            if index >= MAX_ITEMS * len(pieces):
+            if index >= _MAX_ITEMS_A_RECORD:
                 raise _too_many()
             triple = validate(_TRIPLE, item, "item")
             span = _evidence(triple, record.text, text, moved)
@@ -87,7 +88,7 @@ def _suggest(record: Record, text: str, pieces: list[Segment], made: list[Row], 
 
 
 def _too_many() -> Invalid:
-    return Invalid.field("items", "More than one task can hold", "超出了一个任务的容量")
+    return Invalid.field("items", "More than a task or a record can hold", "超出了一个任务或一条记录的容量")
 
 
 def _mover(raw: str, text: str) -> Callable[[int], int]:
