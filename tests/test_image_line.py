@@ -5,6 +5,7 @@ from PIL import Image
 
 from label_backend.exports import pictures
 from label_backend.facts import crops
+from label_backend.plumbing import leases
 from tests.support import files
 from tests.support.api import download, invalid, refused
 from tests.support.company import WEARS, WORKS_AT, lines_of
@@ -133,6 +134,12 @@ def test_a_picture_is_scaled_down_to_the_platforms_limits(company, monkeypatch):
     )
     monkeypatch.setattr(pictures, "MAX_BYTES", 5000)
     assert len(picture_of(lines_of(company.export(filter={"exported": "all"}))[0])) <= 5000
+
+
+def test_a_batch_of_pictures_that_runs_out_of_time_says_what_to_do(company, task_id, monkeypatch):
+    company.finished(task_id, [WEARS])
+    monkeypatch.setattr(leases, "HAND_OVER_SECONDS", 0)
+    assert "in smaller parts" in company.export()["errorMessage"]
 
 
 def test_deleting_a_picture_removes_its_crops_and_fails_a_batch_that_still_needs_them(company, stack, task_id):

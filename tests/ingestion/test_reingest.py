@@ -1,7 +1,8 @@
 from label_backend.ingestion import reading
+from label_backend.plumbing import leases
 from label_media import limits
 from tests.support import files
-from tests.support.api import download, invalid, refused
+from tests.support.api import download, eventually, invalid, refused
 
 RUSSIAN = "Москва — столица России."
 
@@ -44,13 +45,19 @@ def test_who_may_and_when(company):
         company.admin.post("tasks", sourceId=source["id"])
 
 
-def test_duplicates_always_name_a_usable_source(company):
+def test_duplicates_always_name_a_usable_source(company, stack):
     first, second, third = (company.source("Café") for _ in range(3))
 
     def originals():
         return [source["duplicateOf"] for source in company.admin.every("source/list")]
 
-    again(company, first)
+    company.admin.post(f"source/{first['id']}/reingest")
+    stack.take_messages("IngestQueue")
+    meanwhile = company.source("Café", createTasks="MANUAL")
+    assert (meanwhile["duplicateOf"], meanwhile["status"]) == (first["id"], "PENDING")
+    company.admin.delete(f"source/{meanwhile['id']}")
+    company.sweep_overdue_jobs()
+    company.ingested(first["id"])
     assert originals() == [None, first["id"], first["id"]]
     assert again(company, first, encoding="utf-32")["ingestStatus"] == "FAILED"
     assert originals() == [None, None, second["id"]]
@@ -86,3 +93,17 @@ def test_a_name_that_tells_nothing_is_told_from_the_content(company):
         assert (source["ingestStatus"], source["dataType"], source["mimeType"]) == ("COMPLETED", *expected)
     assert company.source("Words.", "server.log", dataType="TEXT")["unitCount"] == 1
     assert "not the stated type" in company.source(files.saved(), "blob", dataType="TEXT")["errorMessage"]
+
+
+def test_slow_reading_keeps_its_lease(company, stack, monkeypatch):
+    source_id, digest = company.admin.upload("Slow.")["id"], reading._digest
+    job = f"kind = 'INGEST' AND target_id = {source_id}"
+
+    def outlast_the_lease(*arguments):
+        stack.sql(f"UPDATE job SET due_at = now() WHERE {job}")
+        eventually(lambda: stack.column(f"SELECT due_at > now() FROM job WHERE {job}")[0], seconds=10)
+        return digest(*arguments)
+
+    monkeypatch.setattr(leases, "RENEW_SECONDS", 0.01)
+    monkeypatch.setattr(reading, "_digest", outlast_the_lease)
+    assert company.ingested(source_id)["ingestStatus"] == "COMPLETED"

@@ -1,6 +1,7 @@
 import httpx
 import pytest
 
+from label_backend.ingestion import worker
 from label_backend.plumbing import leases
 from tests.support import files
 from tests.support.api import download, invalid, post_file, refused
@@ -76,6 +77,21 @@ def test_an_upload_that_is_being_waited_for_starts_at_its_event(company, stack):
     company.sweep_overdue_jobs()
     stack.work()
     post_file(ticket, b"Soon.")
+    assert company.ingested(ticket["source"]["id"])["ingestStatus"] == "COMPLETED"
+
+
+def test_an_upload_that_lands_while_it_is_being_given_up_is_read(company, stack, monkeypatch):
+    ticket = ask(company, b"Just.")
+    wait_for_upload = worker._wait_for_upload
+
+    def land_first(*arguments):
+        post_file(ticket, b"Just.")
+        assert stack.queues["IngestQueue"].deliver(10)
+        wait_for_upload(*arguments)
+
+    monkeypatch.setattr(worker, "_wait_for_upload", land_first)
+    monkeypatch.setattr(worker, "LINK_SECONDS", 0)
+    company.sweep_overdue_jobs()
     assert company.ingested(ticket["source"]["id"])["ingestStatus"] == "COMPLETED"
 
 

@@ -132,6 +132,23 @@ def test_paths_outside_the_attempts_prefix_are_refused(company, other_company, f
     ai_service.call_back(asked, success=True, outputPath=output)
     ai_service.write(asked, "frames.json", json.dumps([{"frame_index": 0, "time_sec": 0, "frame_path": theirs}]))
     assert (state(company, film), company.frames(film)) == (("RETRYING", 1), [])
+    assert retry(company, ai_service) is not asked
+
+
+def test_a_failure_on_our_side_does_not_throw_the_services_work_away(company, film, ai_service, asked, stack):
+    ai_service.call_back(asked, success=True, outputPath=ai_service.cut(asked))
+    with stack.refusing_writes("source_unit", f"source_id = {film}"):
+        assert state(company, film) == ("RETRYING", 1)
+    assert retry(company, ai_service) is asked
+    assert (state(company, film), len(company.frames(film))) == (("SUCCESS", 1), 2)
+
+
+def test_output_that_arrives_after_a_deletion_is_removed(company, film, ai_service, asked, stack):
+    company.admin.delete(f"source/{film}")
+    retry(company, ai_service)
+    ai_service.call_back(asked, success=True, outputPath=ai_service.cut(asked))
+    retry(company, ai_service)
+    assert not [key for key in stack.keys("source-data") if key.startswith(asked["output_prefix"])]
 
 
 def test_four_kinds_of_failure_end_failed_and_a_reset_asks_again(
@@ -144,7 +161,7 @@ def test_four_kinds_of_failure_end_failed_and_a_reset_asks_again(
         causes.append(company.video_job(film)["errorMessage"])
 
     ai_service.call_back(asked, success=False, errorMessage=f"No GPU for {asked['callback_url']}")
-    ai_service.call_back(asked, success=False)
+    ai_service.call_back(asked, success=False, outputPath=asked["callback_url"])
     failed(("RETRYING", 1))
     ai_service.status = 422
     retry(company, ai_service)

@@ -2,8 +2,9 @@
 
 import base64
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache
 
 from label_backend.plumbing.database import Row
 from label_backend.plumbing.errors import Code, Refusal
@@ -18,28 +19,37 @@ _FETCHED_AHEAD = 4
 def inlined(samples: Iterable[Row]) -> Iterator[tuple[Row, str | None]]:
     """Each sample in turn, with its picture as a data: URL."""
     waiting: deque[tuple[Row, Future[bytes] | None]] = deque()
+    fitted = lru_cache(maxsize=1)(_fitted)  # Samples that show one whole picture stand together.
     with ThreadPoolExecutor(_FETCHED_AHEAD) as pool:
         for sample in samples:
-            waiting.append(
-                (sample, pool.submit(SOURCE_BUCKET.get, sample["image_path"]) if sample["image_path"] else None)
-            )
+            key = sample["image_path"]
+            waiting.append((sample, pool.submit(SOURCE_BUCKET.get, key) if key else None))
             if len(waiting) > _FETCHED_AHEAD:
-                yield _arrived(*waiting.popleft())
+                yield _arrived(*waiting.popleft(), fitted)
         while waiting:
-            yield _arrived(*waiting.popleft())
+            yield _arrived(*waiting.popleft(), fitted)
 
 
-def _arrived(sample: Row, fetched: Future[bytes] | None) -> tuple[Row, str | None]:
-    if fetched is None:
-        return sample, None
-    from label_media import images  # A batch of texts never loads Pillow.
+def too_many(written: int) -> Refusal:
+    return Refusal(
+        Code.TOO_LARGE,
+        f"Time ran out after {written:,} samples. Export the pictures in smaller parts, by sourceId or sampleIds.",
+        f"写入 {written:,} 个样本后超时。请按 sourceId 或 sampleIds 分批导出图片。",
+    )
 
+
+def _arrived(sample: Row, fetched: Future[bytes] | None, fitted: Callable[[bytes], str]) -> tuple[Row, str | None]:
     try:
-        jpeg = images.fitted(fetched.result(), MAX_SIDE_PIXELS, MAX_BYTES)
+        return sample, fitted(fetched.result()) if fetched else None
     except Missing:
         raise Refusal(
             Code.INVALID_SAMPLES,
             f"The picture of sample {sample['id']} was deleted while the batch was being built. Export again.",
             f"样本 {sample['id']} 的图片在批次生成期间被删除，请重新导出。",
         ) from None
-    return sample, f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+
+
+def _fitted(jpeg: bytes) -> str:
+    from label_media import images  # A batch of texts never loads Pillow.
+
+    return f"data:image/jpeg;base64,{base64.b64encode(images.fitted(jpeg, MAX_SIDE_PIXELS, MAX_BYTES)).decode()}"

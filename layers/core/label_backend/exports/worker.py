@@ -27,9 +27,10 @@ def _build(lease: Lease) -> None:
     key = f"export/{batch['batch_uuid']}.jsonl"
     digest, lines = hashlib.sha256(), 0
     # The members and their order are fixed, so an attempt that lost its lease can only write the same bytes.
-    with EXPORT_BUCKET.stream_to(key) as stream:
+    with lease.kept_alive(), EXPORT_BUCKET.stream_to(key) as stream:
         for sample, image_url in pictures.inlined(_members(lease)):
-            lease.keep_alive()
+            if image_url and lease.should_hand_over:
+                raise pictures.too_many(lines)
             line = _line(sample, batch["options"]["systemPrompt"], image_url).encode()
             stream.write(line)
             digest.update(line)

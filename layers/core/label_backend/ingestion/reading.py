@@ -27,17 +27,17 @@ _WEAK_SIGNS = ("image/bmp", "application/vnd.microsoft.portable-executable", "au
 
 def read(lease: Lease, source: Row, segment_chars: int) -> Findings:
     findings = Findings()
-    with ExitStack() as files:
+    with lease.kept_alive(), ExitStack() as files:
         file: IO[bytes] = files.enter_context(SOURCE_BUCKET.stream_from(source["original_path"]))
         file_format = _format_of(source, file)
         formats.check_size(file_format.data_type, source["file_size"])
         findings.columns |= {"mime_type": file_format.media_type, "data_type": file_format.data_type}
         if file_format.reader is Reader.VIDEO:  # Too large for Lambda's disk.
             findings.columns |= vars(video.probe(file)) | {"file_path": source["original_path"]}
-            findings.columns["sha256"] = _digest(lease, file, None)
+            findings.columns["sha256"] = _digest(file, None)
             return findings
         copy = files.enter_context(tempfile.TemporaryFile())
-        findings.columns["sha256"] = _digest(lease, file, copy)
+        findings.columns["sha256"] = _digest(file, copy)
         copy.seek(0)
         if file_format.reader is Reader.IMAGE:
             _read_image(lease, source, copy, findings)
@@ -68,11 +68,10 @@ def _format_of(source: Row, file: IO[bytes]) -> Format:
     return named
 
 
-def _digest(lease: Lease, file: IO[bytes], copy: IO[bytes] | None) -> str:
+def _digest(file: IO[bytes], copy: IO[bytes] | None) -> str:
     digest = hashlib.sha256()
     file.seek(0)
     while chunk := file.read(_CHUNK_BYTES):
-        lease.keep_alive()
         digest.update(chunk)
         if copy:
             copy.write(chunk)
@@ -94,10 +93,10 @@ def _read_text(lease: Lease, source: Row, file: IO[bytes], reader: Reader, limit
     with tempfile.TemporaryFile() as canonical:
         if reader in _BINARY:
             content: Document | Iterator[records.Record | Note] = (
-                pdf.read(file, lease.keep_alive) if reader is Reader.PDF else word.read(file)
+                pdf.read(file) if reader is Reader.PDF else word.read(file)
             )
         else:
-            decoded = text.TextFile(file, options["encoding"])
+            decoded = text.TextFile(file, options["encoding"], is_json=reader is Reader.JSONL)
             findings.note(*decoded.notes)
             findings.columns["encoding"] = decoded.encoding
             content = _parsed(decoded, reader, options.get("text_field") or "text")

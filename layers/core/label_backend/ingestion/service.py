@@ -22,12 +22,15 @@ def job_for_upload(key: str) -> int | None:
     company_id, source_id = ids
     with transaction(company_id) as tx:
         uploads.wait_for_upload(tx, source_id)
+        job_id = jobs.open_job_id(tx, jobs.JobKind.INGEST, source_id, lock=True)
         source = store.find(tx, source_id, lock=True)
         if source and not source["deleted_at"] and not source["original_path"]:
             if source["ingest_status"] == IngestStatus.FAILED:  # A slow upload can outlast its URL.
                 _begin_again(tx, source)
-                jobs.record(tx, jobs.JobKind.INGEST, source_id)
-            return jobs.open_job_id(tx, jobs.JobKind.INGEST, source_id)
+                return jobs.record(tx, jobs.JobKind.INGEST, source_id)
+            if job_id and source["ingest_status"] == IngestStatus.UPLOADING:
+                jobs.take_back(tx, job_id)  # It may be postponed, or with a worker that has just found nothing.
+            return job_id
     SOURCE_BUCKET.delete(key)
     return None
 

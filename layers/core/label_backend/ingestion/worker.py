@@ -55,7 +55,7 @@ def _wait_for_upload(lease: Lease, source: Row) -> None:
             "The upload URL expired unused. Ask for a new one, and upload the file again.",
             "上传链接已过期且未被使用。请重新获取链接后上传。",
         )
-    with lease.postponed(jobs.OVERDUE_SECONDS, unless_called=True):
+    with lease.postponed(jobs.OVERDUE_SECONDS):
         pass
 
 

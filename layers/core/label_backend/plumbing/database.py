@@ -137,6 +137,12 @@ def owner_transaction(owner_url: str) -> Iterator[Tx]:
             yield tx
 
 
+def disconnect() -> None:
+    """For a thread that is about to end."""
+    if connection := vars(_kept).pop("connection", None):
+        connection.close()
+
+
 def _begin_on_kept_connection(begin: str) -> Connection:
     connection: Connection | None = getattr(_kept, "connection", None)
     if connection is not None:

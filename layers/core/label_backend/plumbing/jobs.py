@@ -84,8 +84,14 @@ def open_job_id(tx: Tx, kind: JobKind, target_id: int, *, lock: bool = False) ->
 
 
 def restart(tx: Tx, job_id: int, delay_seconds: int) -> None:
-    """Run an open job afresh, because what it works on has changed. A worker that is on it loses its lease."""
-    job = tx.one(
+    """Run an open job afresh, because what it works on has changed."""
+    job = take_back(tx, job_id, delay_seconds)
+    tx.after_commit.append(lambda: _send([job], delay_seconds))
+
+
+def take_back(tx: Tx, job_id: int, delay_seconds: int = 0) -> Row:
+    """Any worker that is on it loses its lease. No message is sent."""
+    return tx.one(
         """UPDATE job SET status = %(target)s, excused = attempt, resends = 0,
                not_before = now() + %(delay)s * interval '1 second',
                due_at = now() + (%(delay)s + %(overdue)s) * interval '1 second'
@@ -95,7 +101,6 @@ def restart(tx: Tx, job_id: int, delay_seconds: int) -> None:
         delay=delay_seconds,
         overdue=OVERDUE_SECONDS,
     )
-    tx.after_commit.append(lambda: _send([job], delay_seconds))
 
 
 def close(tx: Tx, job_id: int) -> None:

@@ -1,11 +1,12 @@
 """Doing background work: one worker at a time, which commits only while it holds the job's lease."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
-from label_backend.plumbing import jobs
+from label_backend.plumbing import database, jobs
 from label_backend.plumbing.database import Row, Tx, transaction
 from label_backend.plumbing.errors import Refusal, Unavailable
 from label_backend.plumbing.jobs import JobKind, JobStatus
@@ -17,7 +18,8 @@ LEASE_SECONDS = 300
 MAX_ATTEMPTS = 5
 RETRY_SECONDS = 10
 RENEW_SECONDS = 30
-HAND_OVER_SECONDS = 720  # Of Lambda's 900.
+HAND_OVER_SECONDS = 720
+_LAMBDA_SECONDS = 900
 
 _KEPT_FAILING = Text(
     f"An internal error stopped the work {MAX_ATTEMPTS} times. Try again; if it recurs, tell the operator.",
@@ -40,18 +42,31 @@ class Lease:
     tries: int
     """The attempts since the last one that ended well, with this one."""
     _taken_at: float = field(default_factory=time.monotonic)
-    _renewed_at: float = field(default_factory=time.monotonic)
 
     @property
     def should_hand_over(self) -> bool:
         """Work that can resume then saves its place and is `postponed`."""
         return time.monotonic() - self._taken_at >= HAND_OVER_SECONDS
 
-    def keep_alive(self) -> None:
-        """Cheap enough to call for each item of long work that has no steps of its own."""
-        if time.monotonic() - self._renewed_at >= RENEW_SECONDS:
-            with self.step():
-                pass
+    @contextmanager
+    def kept_alive(self) -> Iterator[None]:
+        """Around long work that has no steps of its own. A lease that is lost meanwhile shows at the next step."""
+        done = threading.Event()
+
+        def renew() -> None:
+            # No longer than Lambda would, so that work which hangs is given up.
+            while not done.wait(RENEW_SECONDS) and time.monotonic() - self._taken_at < _LAMBDA_SECONDS:
+                with suppress(LeaseLost, Unavailable), self.step():
+                    pass
+            database.disconnect()
+
+        renewer = threading.Thread(target=renew, daemon=True)
+        renewer.start()
+        try:
+            yield
+        finally:
+            done.set()
+            renewer.join()
 
     @contextmanager
     def step(self) -> Iterator[Tx]:
@@ -60,19 +75,12 @@ class Lease:
             self._hold(tx)
             yield tx
             self._set(tx, JobStatus.RUNNING, LEASE_SECONDS)
-        self._renewed_at = time.monotonic()
 
     @contextmanager
-    def postponed(self, seconds: int, *, unless_called: bool = False) -> Iterator[Tx]:
-        """Ends this attempt well. The sweeper starts the next; with `unless_called`, so does an earlier message."""
+    def postponed(self, seconds: int) -> Iterator[Tx]:
+        """Ends this attempt well. The sweeper starts the next."""
         with self.leaving(jobs.REQUEUE, wait=seconds) as tx:
-            tx.run(
-                """UPDATE job SET excused = attempt, resends = 0,
-                       not_before = CASE WHEN %(unless_called)s THEN now() ELSE not_before END
-                   WHERE id = %(id)s""",
-                id=self.id,
-                unless_called=unless_called,
-            )
+            tx.run("UPDATE job SET excused = attempt, resends = 0 WHERE id = %(id)s", id=self.id)
             yield tx
 
     @contextmanager

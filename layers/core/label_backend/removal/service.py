@@ -37,7 +37,7 @@ def delete(tx: Tx, caller: Caller, source_id: int, force: bool) -> Removal:
     return Removal(id=source_id, affected_batches=batches.holding_source(tx, source_id), pending=pending)
 
 
-def withdraw_some(tx: Tx, caller: Caller, source_id: int) -> bool:
+def withdraw_some(tx: Tx, caller: Caller | None, source_id: int) -> bool:
     """Up to ROWS_AT_ONCE of each kind, under the samples' lock. True if there may be more."""
     counts = (
         tasks.cancel_for_source(tx, caller, source_id),

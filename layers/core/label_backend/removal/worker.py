@@ -19,7 +19,7 @@ def _remove(lease: Lease) -> None:
         with lease.step() as tx:
             batches.lock_samples(tx)
             source = store.find(tx, lease.target_id, lock=True)
-            more = service.withdraw_some(tx, Caller(**lease.payload), lease.target_id)
+            more = service.withdraw_some(tx, Caller(**lease.payload) if lease.payload else None, lease.target_id)
     assert source is not None
     after: int | None = -1
     while after is not None:
@@ -32,9 +32,8 @@ def _remove(lease: Lease) -> None:
             *map(keys.job_output, video_jobs.ids_of_source(tx, source["id"])),
             *map(keys.crops, tasks.worked_on_pictures(tx, source["id"])),
         ]
-    for prefix in prefixes:
-        lease.keep_alive()
-        SOURCE_BUCKET.delete_under(prefix)
+    with lease.kept_alive():
+        SOURCE_BUCKET.delete_under(*prefixes)
     with lease.last_step():
         pass
 

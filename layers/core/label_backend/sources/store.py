@@ -45,11 +45,13 @@ def lock_content(tx: Tx, project_id: int, sha256: str | None) -> None:
 
 
 def original_of(tx: Tx, source: Row, sha256: str) -> int | None:
-    """The usable source, if there is one, of which this is a duplicate."""
+    """The source, if any, of which this is a duplicate. One that is being read again counts while it has others."""
     lock_content(tx, source["project_id"], sha256)
     source_id: int | None = tx.value(
-        """SELECT min(id) FROM source_data WHERE project_id = %(project_id)s AND sha256 = %(sha256)s
-               AND ingest_status = ANY(%(usable)s) AND deleted_at IS NULL AND duplicate_of IS NULL""",
+        """SELECT min(coalesce(duplicate_of, id)) FROM source_data
+           WHERE project_id = %(project_id)s AND sha256 = %(sha256)s AND ingest_status = ANY(%(usable)s)
+               AND deleted_at IS NULL AND duplicate_of IS DISTINCT FROM %(id)s""",
+        id=source["id"],
         project_id=source["project_id"],
         sha256=sha256,
         usable=sorted(USABLE),

@@ -53,6 +53,7 @@ def receive(job_id: int, secret: str, ip_address: str | None, callback: Callback
     with transaction(None) as tx:
         store.enter_company_of(tx, job_id)
         job = store.find(tx, job_id)
+        source = job and sources.find(tx, job["source_id"])
     entry.company_id = job["company_id"] if job else None
     if (
         not job
@@ -64,6 +65,10 @@ def receive(job_id: int, secret: str, ip_address: str | None, callback: Callback
             "This callback is not accepted. Call the callback_url as it was given, from an allowed address.",
             "不接受此回调。请从允许的地址原样调用 callback_url。",
         )
+    if source and source["deleted_at"]:  # What the service has written since must go too.
+        with transaction(job["company_id"]) as tx:
+            jobs.record(tx, jobs.JobKind.REMOVE_SOURCE, source["id"])
+        return
     if not _is_awaited(job, secret):
         return
     listed = listed_frames(job, callback.output_path or "") if callback.success else []
@@ -74,9 +79,7 @@ def receive(job_id: int, secret: str, ip_address: str | None, callback: Callback
         if not (open_job_id and source and job and _is_awaited(job, secret)):
             return
         wait = None if callback.success else service.retry_wait(job)
-        if source["deleted_at"]:
-            wait = None  # The worker clears away what the service wrote.
-        elif callback.success:
+        if callback.success:
             store.update(
                 tx,
                 job_id,
@@ -102,7 +105,7 @@ def listed_frames(job: Row, output_path: str) -> list[ListedFrame]:
     except Missing:
         raise Invalid.field("outputPath", "There is no such file; write it first", "该文件不存在，请先写入") from None
     if len(content) > _MAX_LIST_BYTES:
-        raise service.too_many_frames()
+        raise Invalid.field("outputPath", "The list is over the limit of 8 MiB", "列表超过 8 MiB 的上限")
     adapter = TypeAdapter(dict[str, Annotated[list[ListedFrame], Field(min_length=1, max_length=MAX_FRAMES)]])
     frames = validate(adapter, {"outputPath": json_file(content, "outputPath")})["outputPath"]
     seen = set()

@@ -43,9 +43,7 @@ def reset_video_job(tx: Tx, job_id: TextId) -> VideoJob:
     return service.reset(tx, job_id)
 
 
-@routes.post(
-    "/api/video/jobs/{jobId}/callback", ANYONE, Audit("VIDEO_CALLBACK", "VIDEO_JOB", ("success", "output_path"))
-)
+@routes.post("/api/video/jobs/{jobId}/callback", ANYONE, Audit("VIDEO_CALLBACK", "VIDEO_JOB", ("success",)))
 def receive_callback(job_id: TextId, query: CallbackQuery, body: Callback, request: Request, entry: Entry) -> None:
     """For the AI service, at the URL that it was given. A repeated, late or superseded one changes nothing."""
     callbacks.receive(job_id, query.secret, request.ip_address, body, entry)

@@ -87,7 +87,6 @@ def record_failure(tx: Tx, source: Row, job: Row, cause: Text) -> None:
         retry_count=job["retry_count"] + 1,
         error_message=cause,
         deadline_at=None,
-        output_path=None,
     )
 
 

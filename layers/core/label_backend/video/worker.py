@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from label_backend.ai import service as ai
 from label_backend.plumbing.database import NOW, Row, Tx
-from label_backend.plumbing.errors import Code, Refusal
+from label_backend.plumbing.errors import Code, Invalid, Refusal
 from label_backend.plumbing.leases import Lease, LeaseLost, Worker
 from label_backend.plumbing.logs import logger
 from label_backend.plumbing.messages import Text
@@ -35,12 +35,9 @@ def _advance(lease: Lease) -> None:
                 job["id"],
                 status=states.RUN.apply(job["status"]),
                 started_at=job["started_at"] or NOW,
-                output_path=None,
             )
-            if ai.is_the_provider():
+            if ai.is_the_provider() and not job["output_path"]:  # Output that is only half taken in is kept.
                 job, callback_url = callbacks.expect(tx, source, job)
-            elif not job["position"]:
-                job = store.update(tx, job["id"], processed_units=0)
     cause = _DIED if died else _attempt(lease, source, job, callback_url)
     if cause:
         wait = service.retry_wait(job)
@@ -64,6 +61,10 @@ def _attempt(lease: Lease, source: Row, job: Row, callback_url: str | None) -> T
         raise
     except frames.TooManyFrames:
         raise service.too_many_frames() from None
+    except Invalid as error:  # The service's output is at fault, so the next attempt asks for it anew.
+        with lease.step() as tx:
+            store.update(tx, service.locked(tx, job["id"])[1]["id"], output_path=None, processed_units=0, position=None)
+        return error.text
     except Unreadable as error:
         return Text(error.en, error.zh)
     except Exception as error:
