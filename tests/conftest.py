@@ -40,7 +40,9 @@ def stack(tmp_path_factory):
 @pytest.fixture
 def company(stack):
     yield Company(stack)
-    stack.work()  # The next test starts with empty queues.
+    # The next test starts with empty queues, and no retry comes due in the middle of it.
+    stack.work()
+    stack.sql("UPDATE job SET status = 'DONE' WHERE status IN ('PENDING', 'RUNNING')")
 
 
 @pytest.fixture

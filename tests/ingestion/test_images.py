@@ -69,8 +69,9 @@ def test_an_odd_tag_does_not_stop_the_turn(company):
     assert files.corners(canonical(company, stored)) == UPRIGHT
 
 
-def test_a_fax_gets_square_pixels(company):
-    assert files.opened(canonical(company, files.saved(image_format="TIFF", dpi=(200, 100)))).size == (200, 200)
+@pytest.mark.parametrize(("dpi", "height"), [((200, 100), 200), ((300, 300), 100), ((0, 0), 100)])
+def test_only_a_fax_is_stretched_to_square_pixels(company, dpi, height):
+    assert files.opened(canonical(company, files.saved(image_format="TIFF", dpi=dpi))).size == (200, height)
 
 
 def test_the_content_gives_the_type(company):

@@ -85,7 +85,8 @@ def test_narrow_and_wide_columns_are_joined(company, width):
 
 def test_a_text_without_sentence_ends_still_has_its_pages(company):
     page = files.wrapped("都江堰位于岷江上" * 20, 40)
-    assert [number for _, number, _ in read(company, files.pdf(page, page, page), "a.pdf")[1]] == [1, 2, 3]
+    # The last page only ends what began before it.
+    assert [number for _, number, _ in read(company, files.pdf(*[page] * 4), "a.pdf")[1]] == [1, 2, 3]
 
 
 def test_stretched_chinese_gains_no_spaces_and_a_watermark_stands_aside(company):
@@ -100,6 +101,11 @@ def test_stretched_chinese_gains_no_spaces_and_a_watermark_stands_aside(company)
         canvas.showPage()
     canvas.save()
     assert paragraphs(company, content.getvalue(), "a.pdf") == ["内部资料", "自2024年起生效。", "自2024年起生效。"]
+
+
+def test_a_lone_character_in_a_font_that_is_not_embedded_is_read(company):
+    content = files.pdf([(60, 700, "张三"), (200, 700, "男"), (300, 700, "北京")])
+    assert paragraphs(company, content, "a.pdf") == ["张三 男 北京"]
 
 
 def test_a_tables_rows_stay_apart(company):

@@ -96,7 +96,7 @@ class _Page:
                 self._row_depth += 1
                 if self._row_depth <= _MAX_TABLE_DEPTH:
                     self._open_rows.append([])
-            elif tag in ("td", "th") and self._open_rows:
+            elif tag in ("td", "th") and 0 < self._row_depth <= _MAX_TABLE_DEPTH:
                 self._begin_cell(self._open_rows[-1], attributes)
             elif tag == "table":
                 self._spans.append({})

@@ -88,7 +88,7 @@ def fitted(jpeg: bytes, max_side: int, max_bytes: int) -> bytes:
 def _as_shown(image: Image.Image) -> Image.Image:
     """Not by `exif_transpose`, which writes the metadata anew and fails on an odd tag."""
     image.load()  # A TIFF turns itself here.
-    across, down = image.info.get("dpi", (1, 1)) if image.format == "TIFF" else (1, 1)
+    across, down = map(float, image.info.get("dpi", (1, 1))) if image.format == "TIFF" else (1, 1)
     turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
     if across > 0 and 1.5 < across / (down or across) < 3:  # A fax has half as many rows.
         size = image.width, round(image.height * across / down)

@@ -92,7 +92,7 @@ def _read_page(
     pdf: pdfium.PdfDocument, number: int, bookmarks: list[tuple[str, int]]
 ) -> tuple[Page | None, Note | None]:
     try:
-        with closing(pdf[number - 1]) as page, closing(page.get_textpage()) as text_page:
+        with closing(pdf[number - 1]) as page, closing(_text_page(page)) as text_page:
             limits.check_chars(text_page.count_chars())
             layer = TextLayer(text_page)
             if layer.is_garbled():
@@ -102,6 +102,18 @@ def _read_page(
             return Page(number, right - left, bottom, top, lines, bookmarks), _SCANNED if is_picture else None
     except pdfium.PdfiumError:
         return None, _CORRUPT
+
+
+def _text_page(page: pdfium.PdfPage) -> pdfium.PdfTextPage:
+    """PDFium drops text that has no width, as has a lone 男 whose font is neither in the file nor on the machine."""
+    for text in page.get_objects(filter=[raw.FPDF_PAGEOBJ_TEXT]):
+        left, _, right, _ = text.get_bounds()
+        if right - left < 0.01 and not raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(text.raw)):
+            # An outline gives it one, once a transform has had it measured again.
+            raw.FPDFTextObj_SetTextRenderMode(text.raw, raw.FPDF_TEXTRENDERMODE_STROKE)
+            raw.FPDFPageObj_SetStrokeWidth(text.raw, 1)
+            text.transform(pdfium.PdfMatrix())
+    return page.get_textpage()
 
 
 def _is_picture(page: pdfium.PdfPage, chars: int) -> bool:
