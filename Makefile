@@ -5,7 +5,7 @@ BIN := .venv/bin
 export AWS_EC2_METADATA_DISABLED := true
 export SAM_CLI_TELEMETRY := 0
 
-.PHONY: install run test bench lint format
+.PHONY: install run test test-corpus bench lint format
 
 install: | .venv
 	$(UV) sync --frozen --all-extras --compile-bytecode --quiet
@@ -13,8 +13,12 @@ install: | .venv
 run: install
 	exec $(BIN)/label-backend up --data-dir .data --demo $(ARGS)
 
+# Three processes keep two cores busy, since tests also wait for servers.
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --ignore tests/corpus $(ARGS)
+
+test-corpus: install
+	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/corpus $(ARGS)
 
 bench: install
 	$(BIN)/python -m benchmarks.ingestion $(ARGS)
