@@ -5,6 +5,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 from label_backend.plumbing import audit_trail
+from label_backend.plumbing.storage import EXPORT_BUCKET
 from tests.support.api import download, eventually, refused
 from tests.support.company import WORKS_AT
 from tests.support.pause import Pause
@@ -46,7 +47,7 @@ def test_making_and_cancelling_more_tasks_than_one_request_does(company, stack, 
     assert stack.column("SELECT DISTINCT text FROM source_unit WHERE source_id = %s", source_id) == [None]
 
 
-def test_exporting_more_samples_than_one_request_chooses_and_one_part_holds(company):
+def test_exporting_more_samples_than_one_request_chooses_and_one_part_holds(company, stack):
     questions = []
     for task_id in company.tasks(11):
         qa_task_id = company.claimed(company.qa_task(task_id))
@@ -59,6 +60,8 @@ def test_exporting_more_samples_than_one_request_chooses_and_one_part_holds(comp
     batch = company.built(asked["id"])
     content = download(batch["files"][0]["url"])
     assert len(content) > 8 * 2**20
+    (key,) = stack.column("SELECT dataset_file_path FROM export_batch WHERE id = %s", batch["id"])
+    assert stack.s3.head_object(Bucket=EXPORT_BUCKET.name, Key=key)["ETag"].endswith('-2"')  # The number of parts.
     assert [json.loads(line)["messages"][0]["content"] for line in content.splitlines()] == questions
     assert (batch["sampleCount"], "pending" in batch) == (11_000, False)
     assert (batch["files"][0]["lines"], batch["files"][0]["sha256"]) == (11_000, hashlib.sha256(content).hexdigest())

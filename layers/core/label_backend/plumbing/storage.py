@@ -98,7 +98,7 @@ class Bucket:
         import smart_open
 
         with aws.s3() as s3, _as_outage():
-            transport = {"client": s3, "part_size": _PART_BYTES}
+            transport = {"client": s3, "min_part_size": _PART_BYTES}
             with smart_open.open(self._uri(key), "wb", transport_params=transport) as stream:
                 yield stream
 
