@@ -24,3 +24,6 @@ ALTER ROLE {role} SET idle_in_transaction_session_timeout = '60s';
 ALTER ROLE {role} SET timezone = 'UTC';
 -- Compiling costs these short queries more than it saves.
 ALTER ROLE {role} SET jit = off;
+-- A connection keeps the plans of its foreign-key checks. One made for a small table would scan it for each row of the
+-- bulk insert that makes it large.
+ALTER ROLE {role} SET enable_seqscan = off;

@@ -115,5 +115,7 @@ class Listing[Item: Model]:
         counted: int = tx.value(f"SELECT count(*) FROM ({matching} LIMIT {EXACT_TOTAL_LIMIT + 1}) c", **rows.params)
         if counted <= EXACT_TOTAL_LIMIT:
             return counted
-        (plan,) = tx.value(f"EXPLAIN (FORMAT JSON) {matching}", **rows.params)
+        # The policy hides the company from the planner, which would estimate for the largest.
+        own = f"{matching} AND {self.alias}.company_id = current_company()"
+        (plan,) = tx.value(f"EXPLAIN (FORMAT JSON) {own}", **rows.params)
         return max(counted, int(plan["Plan"]["Plan Rows"]))

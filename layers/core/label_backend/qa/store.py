@@ -28,9 +28,9 @@ def reserve(tx: Tx, task: Row, question: object, answer: object) -> bool:
 
 def forget_for_source(tx: Tx, source_id: int) -> int:
     return tx.run(
-        f"""DELETE FROM template_question WHERE (project_id, question_hash, task_id) IN (
-                SELECT q.project_id, question_hash, task_id FROM template_question q
-                JOIN annotation_task t ON t.id = q.task_id WHERE t.source_id = %(id)s LIMIT {ROWS_AT_ONCE})""",
+        f"""DELETE FROM template_question WHERE ctid = ANY(ARRAY(
+                SELECT q.ctid FROM template_question q JOIN annotation_task t ON t.id = q.task_id
+                WHERE t.source_id = %(id)s LIMIT {ROWS_AT_ONCE}))""",
         id=source_id,
     )
 

@@ -26,6 +26,8 @@ BEGIN
     -- The subquery hides the value from the planner. Otherwise it takes a company that its statistics have not yet
     -- seen for one with no rows, and picks any index that begins with company_id.
     EXECUTE format('CREATE POLICY own_company ON %s USING (company_id = (SELECT current_company()))', target);
+    -- And this has it plan for the largest company, since any of them can grow faster than its statistics.
+    EXECUTE format('ALTER TABLE %s ALTER company_id SET (n_distinct = 1)', target);
 END $$;
 
 -- Accounts -----------------------------------------------------------------------------------------------------------
@@ -170,7 +172,8 @@ CREATE TABLE source_unit (
     updated_at   timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (company_id, id),
     FOREIGN KEY (company_id, source_id) REFERENCES source_data,
-    CONSTRAINT one_unit_in_each_place UNIQUE (company_id, source_id, unit_index)
+    -- Without company_id, so that no foreign-key check can take this index for the primary key's.
+    CONSTRAINT one_unit_in_each_place UNIQUE (source_id, unit_index)
 );
 CALL isolate_by_company('source_unit');
 CALL track_updates('source_unit');

@@ -1,0 +1,92 @@
+"""Bulk work comes faster than PostgreSQL renews its statistics, and must not depend on them."""
+
+import copy
+import itertools
+import json
+import uuid
+
+import pytest
+from psycopg.conninfo import make_conninfo
+
+from label_backend.migrations.runner import migrate
+from label_backend.plumbing import database, paging
+from tests.support.api import eventually
+from tests.support.company import TEXT, WORKS_AT, Company
+
+ROWS = 2000
+MAX_READS_A_ROW = 100  # A scan for each row reads ROWS / 2 or more.
+FIRST_IDS = itertools.count(10**7, 10**7)
+
+
+@pytest.fixture
+def young(stack, monkeypatch):
+    """The stack on an empty database, whose statistics change only when the test says so."""
+    name = f"young_{uuid.uuid4().hex[:8]}"
+    stack.sql(f"CREATE DATABASE {name}")
+    young = copy.copy(stack)
+    young.owner_url = make_conninfo(stack.owner_url, dbname=name)
+    migrate(young.owner_url, f"{name}_app", "password")
+    monkeypatch.setenv(
+        "LABEL_APP_DATABASE_URL", make_conninfo(young.owner_url, user=f"{name}_app", password="password")
+    )
+    database.disconnect()
+    with database.connect(young.owner_url) as young._owner:
+        tables = "SELECT relname FROM pg_class WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace"
+        for table in young.column(tables):
+            young.sql(f"ALTER TABLE {table} SET (autovacuum_enabled = false)")
+        # Valkey and the buckets are shared with the other databases, so ids must differ.
+        young.sql("SELECT setval(oid, %s) FROM pg_class WHERE relkind = 'S'", next(FIRST_IDS))
+        yield young
+        young.work()
+    database.disconnect()
+
+
+def rows_read(stack):
+    database.disconnect()  # A connection reports its counts as it closes.
+    eventually(lambda: not stack.sql("SELECT FROM pg_stat_activity WHERE usename = current_database() || '_app'"))
+    return {
+        row["relname"]: row["count"]
+        for row in stack.sql(
+            """SELECT relname, seq_tup_read + (
+                   SELECT coalesce(sum(idx_tup_read), 0) FROM pg_stat_user_indexes i WHERE i.relid = t.relid) AS count
+               FROM pg_stat_user_tables t"""
+        )
+    }
+
+
+@pytest.mark.parametrize(
+    ("companies", "tasks_each"), [(0, 0), (1, 3), (4, 1)], ids=["none", "one company", "many companies"]
+)
+def test_bulk_work_reads_rows_in_step_with_its_size(young, companies, tasks_each):
+    for _ in range(companies):
+        small = Company(young)
+        small.finished(small.tasks(tasks_each)[0])
+        small.export()
+        young.sql("VACUUM ANALYZE")
+    company = Company(young)
+    for _ in range(4):  # The connection keeps the plans of its foreign-key checks, made while the tables are small.
+        company.finished()
+
+    records = (json.dumps({"text": f"{TEXT}{n}", "items": [WORKS_AT]}) for n in range(ROWS))
+    source_id = company.source("\n".join(records), "records.jsonl")["id"]
+    for task_id in company.admin.post("tasks", sourceId=source_id)["taskIds"][:2]:
+        qa_task_id = company.claimed(company.qa_task(task_id))
+        pairs = [{"question": f"{task_id}-{n}", "answer": "答", "itemIndexes": [0]} for n in range(ROWS // 2)]
+        company.annotator.post(f"qa/{qa_task_id}/submit", items=pairs)
+        company.reviewer.post(f"qa/{qa_task_id}/approve")
+    assert company.export(filter={"sourceId": source_id})["sampleCount"] == ROWS
+    company.admin.delete(f"source/{source_id}", force=True)
+    young.work()
+
+    read = rows_read(young)
+    assert read["annotation_task"] > ROWS
+    assert {table: count for table, count in read.items() if count > ROWS * MAX_READS_A_ROW} == {}
+
+
+def test_an_estimated_total_is_of_the_callers_company(young, monkeypatch):
+    monkeypatch.setattr(paging, "EXACT_TOTAL_LIMIT", 10)
+    large, small = Company(young), Company(young)
+    large.tasks(300)
+    small.tasks(40)
+    young.sql("ANALYZE")
+    assert (large.admin.get("tasks")["total"], small.admin.get("tasks")["total"]) == (300, 40)
