@@ -1,9 +1,11 @@
 import os
+import uuid
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from psycopg.conninfo import make_conninfo
 
 from label_backend.accounts import passwords
 from label_infra.local import emulator, services
@@ -48,6 +50,14 @@ def company(stack):
 @pytest.fixture
 def other_company(stack):
     return Company(stack)
+
+
+@pytest.fixture
+def empty_database(stack):
+    """The owner's URL, and a role and password for the application: what `migrate` takes."""
+    name = f"empty_{uuid.uuid4().hex[:8]}"
+    stack.sql(f"CREATE DATABASE {name}")
+    return make_conninfo(stack.owner_url, dbname=name), f"{name}_app", "a 'quoted' password"
 
 
 @pytest.fixture

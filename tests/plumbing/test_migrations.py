@@ -1,33 +1,24 @@
 import shutil
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
-from psycopg.conninfo import make_conninfo
 
 from label_backend.migrations.runner import MIGRATIONS, MigrationError, migrate
 
 RELEASED = sorted(path.stem for path in MIGRATIONS.glob("*.sql"))
 
 
-@pytest.fixture
-def empty(stack):
-    name = f"empty_{uuid.uuid4().hex[:8]}"
-    stack.sql(f"CREATE DATABASE {name}")
-    return make_conninfo(stack.owner_url, dbname=name), f"{name}_app", "a 'quoted' password"
-
-
-def test_migrations_run_once_also_when_started_together(empty):
+def test_migrations_run_once_also_when_started_together(empty_database):
     with ThreadPoolExecutor() as pool:
-        assert sorted(pool.map(lambda _: migrate(*empty), range(3))) == [[], [], RELEASED]
-    url, role, password = empty
+        assert sorted(pool.map(lambda _: migrate(*empty_database), range(3))) == [[], [], RELEASED]
+    url, role, password = empty_database
     with psycopg.connect(url, user=role, password=password) as connection:
         assert connection.execute("SHOW statement_timeout").fetchone() == ("25s",)
 
 
-def test_an_upload_from_before_the_second_migration_keeps_its_options(empty):
-    with psycopg.connect(empty[0], autocommit=True) as connection:
+def test_an_upload_from_before_the_second_migration_keeps_its_options(empty_database):
+    with psycopg.connect(empty_database[0], autocommit=True) as connection:
         connection.execute((MIGRATIONS / "0001_initial.sql").read_text())
         connection.execute(
             """INSERT INTO sys_company (company_code, company_name) VALUES ('a', 'A');
@@ -42,16 +33,16 @@ def test_an_upload_from_before_the_second_migration_keeps_its_options(empty):
         assert connection.execute("SELECT ingest_options FROM source_data").fetchall() == [({"encoding": "gbk"},)]
 
 
-def test_a_failed_an_edited_and_an_unknown_migration_are_refused(empty, tmp_path):
+def test_a_failed_an_edited_and_an_unknown_migration_are_refused(empty_database, tmp_path):
     folder = shutil.copytree(MIGRATIONS, tmp_path / "sql")
     later = folder / "9999_later.sql"
     later.write_text("CREATE TABLE later (); SELECT 1 / 0")
     with pytest.raises(psycopg.errors.DivisionByZero):
-        migrate(*empty, folder)
+        migrate(*empty_database, folder)
     later.write_text("CREATE TABLE later ()")
-    assert migrate(*empty, folder) == [*RELEASED, "9999_later"]
+    assert migrate(*empty_database, folder) == [*RELEASED, "9999_later"]
     later.write_text("CREATE TABLE edited ()")
     with pytest.raises(MigrationError, match="has changed"):
-        migrate(*empty, folder)
+        migrate(*empty_database, folder)
     with pytest.raises(MigrationError, match="newer"):
-        migrate(*empty)
+        migrate(*empty_database)

@@ -3,7 +3,6 @@
 import copy
 import itertools
 import json
-import uuid
 
 import pytest
 from psycopg.conninfo import make_conninfo
@@ -19,16 +18,12 @@ FIRST_IDS = itertools.count(10**7, 10**7)
 
 
 @pytest.fixture
-def young(stack, monkeypatch):
+def young(stack, empty_database, monkeypatch):
     """The stack on an empty database, whose statistics change only when the test says so."""
-    name = f"young_{uuid.uuid4().hex[:8]}"
-    stack.sql(f"CREATE DATABASE {name}")
+    migrate(*empty_database)
     young = copy.copy(stack)
-    young.owner_url = make_conninfo(stack.owner_url, dbname=name)
-    migrate(young.owner_url, f"{name}_app", "password")
-    monkeypatch.setenv(
-        "LABEL_APP_DATABASE_URL", make_conninfo(young.owner_url, user=f"{name}_app", password="password")
-    )
+    young.owner_url, role, password = empty_database
+    monkeypatch.setenv("LABEL_APP_DATABASE_URL", make_conninfo(young.owner_url, user=role, password=password))
     database.disconnect()
     with database.connect(young.owner_url) as young._owner:
         tables = "SELECT relname FROM pg_class WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace"

@@ -27,6 +27,7 @@ def reserve(tx: Tx, task: Row, question: object, answer: object) -> bool:
 
 
 def forget_for_source(tx: Tx, source_id: int) -> int:
+    # The table has no id, and a join on its key can scan it for each row when statistics are stale.
     return tx.run(
         f"""DELETE FROM template_question WHERE ctid = ANY(ARRAY(
                 SELECT q.ctid FROM template_question q JOIN annotation_task t ON t.id = q.task_id
