@@ -21,14 +21,41 @@ Parameters:
   AiProvider:
     Type: String
     Default: none
-    AllowedValues: [none, service]
-    Description: With `service`, your own AI service cuts videos' frames.
+    AllowedValues: [none, chat, service]
+    Description: An OpenAI-shaped API (`chat`), or your own AI service. docs/models.md explains the Ai parameters.
   AiBaseUrl:
     Type: String
     Default: ""
   AiApiKey:
     Type: String
     NoEcho: true
+    Default: ""
+  AiModel:
+    Type: String
+    Default: ""
+  AiVisionModel:
+    Type: String
+    Default: ""
+  AiMaxCalls:
+    Type: Number
+    Default: "4"
+    MinValue: 1
+    MaxValue: 1000
+  AiTimeoutSeconds:
+    Type: Number
+    Default: "180"
+    MinValue: 1
+    MaxValue: 600
+  AiBoxScale:
+    Type: String
+    Default: "1000"
+    AllowedValues: ["1000", "1", pixels]
+  AiDialect:
+    Type: String
+    Default: auto
+    AllowedValues: [auto, zhipu, openai]
+  AiChatOptions:
+    Type: String
     Default: ""
   CallbackAllowedCidrs:
     Type: String
@@ -47,6 +74,15 @@ Globals:
         LABEL_APP_DATABASE_URL: !Ref AppDatabaseUrl
         LABEL_REDIS_URL: !Ref RedisUrl
         LABEL_CORS_ORIGIN: !Ref CorsOrigin
+        LABEL_AI_PROVIDER: !Ref AiProvider # The key goes only to the four workers that call a model.
+        LABEL_AI_BASE_URL: !Ref AiBaseUrl
+        LABEL_AI_MODEL: !Ref AiModel
+        LABEL_AI_VISION_MODEL: !Ref AiVisionModel
+        LABEL_AI_MAX_CALLS: !Ref AiMaxCalls
+        LABEL_AI_TIMEOUT_SECONDS: !Ref AiTimeoutSeconds
+        LABEL_AI_BOX_SCALE: !Ref AiBoxScale
+        LABEL_AI_DIALECT: !Ref AiDialect
+        LABEL_AI_CHAT_OPTIONS: !Ref AiChatOptions
         LABEL_AI_ALLOWED_URLS: !Ref AiAllowedUrls
         LABEL_SOURCE_BUCKET: !Ref SourceBucket
         LABEL_EXPORT_BUCKET: !Ref ExportBucket
@@ -55,6 +91,8 @@ Globals:
         LABEL_EXPORT_QUEUE_URL: !Ref ExportQueue
         LABEL_BULK_QUEUE_URL: !Ref BulkQueue
         LABEL_VIDEO_QUEUE_URL: !Ref VideoQueue
+        LABEL_SUGGEST_QUEUE_URL: !Ref SuggestQueue
+        LABEL_FINETUNE_QUEUE_URL: !Ref FinetuneQueue
 
 Resources:
   CoreLayer:
@@ -287,6 +325,7 @@ Resources:
       Policies:
         - S3ReadPolicy: {BucketName: !Ref SourceBucket}
         - SQSSendMessagePolicy: {QueueName: !GetAtt BulkQueue.QueueName}
+        - SQSSendMessagePolicy: {QueueName: !GetAtt SuggestQueue.QueueName}
       Events:
         CreateTasks:
           Type: Api
@@ -349,6 +388,9 @@ Resources:
         RejectExtraction:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/extraction/{taskId}/reject"}
+        PreAnnotate:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/extraction/{taskId}/pre-annotate"}
         RegenerateQa:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/extraction/{taskId}/regenerate-qa"}
@@ -394,6 +436,7 @@ Resources:
       Policies:
         - S3ReadPolicy: {BucketName: !Ref ExportBucket}
         - SQSSendMessagePolicy: {QueueName: !GetAtt ExportQueue.QueueName}
+        - SQSSendMessagePolicy: {QueueName: !GetAtt FinetuneQueue.QueueName}
       Events:
         CreateBatch:
           Type: Api
@@ -404,6 +447,9 @@ Resources:
         GetBatch:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/export/{batchId}/status"}
+        StartFinetune:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/export/{batchId}/finetune"}
 
   ConfigFunction:
     Type: AWS::Serverless::Function
@@ -444,6 +490,7 @@ Resources:
         - S3CrudPolicy: {BucketName: !Ref SourceBucket}
         - SQSSendMessagePolicy: {QueueName: !GetAtt VideoQueue.QueueName}
         - SQSSendMessagePolicy: {QueueName: !GetAtt BulkQueue.QueueName}
+        - SQSSendMessagePolicy: {QueueName: !GetAtt SuggestQueue.QueueName}
       Events:
         Queue:
           Type: SQS
@@ -463,8 +510,6 @@ Resources:
       Environment:
         Variables:
           LABEL_API_URL: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/v1
-          LABEL_AI_PROVIDER: !Ref AiProvider
-          LABEL_AI_BASE_URL: !Ref AiBaseUrl
           LABEL_AI_API_KEY: !Ref AiApiKey
       Policies:
         - S3CrudPolicy: {BucketName: !Ref SourceBucket}
@@ -484,6 +529,9 @@ Resources:
       Timeout: 900
       MemorySize: 2048 # For the crops of the largest pictures.
       Layers: [!Ref MediaLayer]
+      Environment:
+        Variables:
+          LABEL_AI_API_KEY: !Ref AiApiKey
       Policies:
         - S3CrudPolicy: {BucketName: !Ref SourceBucket}
       Events:
@@ -491,8 +539,49 @@ Resources:
           Type: SQS
           Properties:
             Queue: !GetAtt QaQueue.Arn
-            BatchSize: 10
-            ScalingConfig: {MaximumConcurrency: 4} # A project's jobs take turns, so more workers would only wait.
+            BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: 8} # Those beyond AiMaxCalls only wait. Raise it with that.
+            FunctionResponseTypes: [ReportBatchItemFailures]
+
+  SuggestWorker:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/suggest_worker
+      Handler: app.handler
+      Timeout: 900
+      MemorySize: 1024 # To scale down the largest pictures.
+      Layers: [!Ref MediaLayer]
+      Environment:
+        Variables:
+          LABEL_AI_API_KEY: !Ref AiApiKey
+      Policies:
+        - S3ReadPolicy: {BucketName: !Ref SourceBucket}
+      Events:
+        Queue:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt SuggestQueue.Arn
+            BatchSize: 1
+            ScalingConfig: {MaximumConcurrency: 8}
+            FunctionResponseTypes: [ReportBatchItemFailures]
+
+  FinetuneWorker:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/finetune_worker
+      Handler: app.handler
+      Timeout: 900
+      Environment:
+        Variables:
+          LABEL_AI_API_KEY: !Ref AiApiKey
+      Policies:
+        - S3ReadPolicy: {BucketName: !Ref ExportBucket}
+      Events:
+        Queue:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt FinetuneQueue.Arn
+            BatchSize: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
 
   ExportWorker:
@@ -524,6 +613,7 @@ Resources:
       Timeout: 900
       Policies:
         - S3CrudPolicy: {BucketName: !Ref SourceBucket}
+        - SQSSendMessagePolicy: {QueueName: !GetAtt SuggestQueue.QueueName}
       Events:
         Queue:
           Type: SQS
@@ -544,6 +634,8 @@ Resources:
         - SQSSendMessagePolicy: {QueueName: !GetAtt ExportQueue.QueueName}
         - SQSSendMessagePolicy: {QueueName: !GetAtt BulkQueue.QueueName}
         - SQSSendMessagePolicy: {QueueName: !GetAtt VideoQueue.QueueName}
+        - SQSSendMessagePolicy: {QueueName: !GetAtt SuggestQueue.QueueName}
+        - SQSSendMessagePolicy: {QueueName: !GetAtt FinetuneQueue.QueueName}
       Events:
         EveryMinute:
           Type: Schedule
@@ -597,6 +689,26 @@ Resources:
       RedrivePolicy: {deadLetterTargetArn: !GetAtt VideoDeadLetters.Arn, maxReceiveCount: 5}
 
   VideoDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {MessageRetentionPeriod: 1209600}
+
+  SuggestQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 5400
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt SuggestDeadLetters.Arn, maxReceiveCount: 5}
+
+  SuggestDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {MessageRetentionPeriod: 1209600}
+
+  FinetuneQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 5400
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt FinetuneDeadLetters.Arn, maxReceiveCount: 5}
+
+  FinetuneDeadLetters:
     Type: AWS::SQS::Queue
     Properties: {MessageRetentionPeriod: 1209600}
 

@@ -1,4 +1,5 @@
-from label_backend.exports.routes import routes
+from label_backend.exports.routes import routes as exports
+from label_backend.finetunes.routes import routes as finetunes
 from label_backend.lambdas.http import http_app
 
-app = http_app("exports", routes)
+app = http_app("exports", exports, finetunes)

@@ -8,10 +8,12 @@ import traceback
 from collections.abc import Callable
 from typing import Any
 
+from label_backend.ai import operator
 from label_infra.local import emulator, template
 from label_infra.local.template import Function, Json
 
 _LONG_POLL_SECONDS = 1  # The emulator waits for open polls before it stops.
+_MAX_INSTANCES = 32  # Each holds up to two of PostgreSQL's connections.
 _SECONDS = {"minute": 60, "hour": 3600, "day": 86_400}
 
 
@@ -22,6 +24,12 @@ class QueueTrigger:
         self._sqs = emulator.client("sqs", endpoint)
         self._batch_size = event["BatchSize"]
         self._handler = function.load()
+        self._most_at_once = event.get("ScalingConfig", {}).get("MaximumConcurrency")
+
+    @property
+    def instances(self) -> int:
+        """Workers that wait for a model run side by side. The others would only share this process's one core."""
+        return min(max(operator.max_calls(), 2), _MAX_INSTANCES) if self._most_at_once and operator.has_model() else 1
 
     def deliver(self, wait_seconds: int = 0) -> int:
         """One batch, if there is one. What the function does not report as failed is deleted."""
@@ -64,7 +72,9 @@ def _repeat(step: Callable[[Any], object], argument: object, pause_seconds: int)
 
 def main() -> None:
     loops: list[tuple[Callable[[Any], object], object, int]] = [
-        (trigger.deliver, _LONG_POLL_SECONDS, 0) for trigger in queue_triggers(os.environ["AWS_ENDPOINT_URL"])
+        (trigger.deliver, _LONG_POLL_SECONDS, 0)
+        for trigger in queue_triggers(os.environ["AWS_ENDPOINT_URL"])
+        for _ in range(trigger.instances)
     ]
     for function in template.functions(template.read()).values():
         for event in function.events("Schedule"):

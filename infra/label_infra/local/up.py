@@ -15,6 +15,7 @@ import click
 
 from label_backend.accounts import service as accounts
 from label_backend.accounts import store as users
+from label_backend.ai import operator
 from label_backend.ai import service as ai
 from label_backend.companies import service as companies
 from label_backend.companies import store as company_store
@@ -37,6 +38,7 @@ class _Stop(BaseException):
 
 
 def run(data_dir: Path, port: int, with_demo: bool) -> None:
+    operator.settings()  # A mistake in them shows now, not in the first job.
     folder = DataFolder(data_dir.resolve())
     chosen_password = admin_account.password_from_environment()
     with (
@@ -118,7 +120,10 @@ def _load_demo(
         else:
             accounts.create(tx, None, demo_admin)
     command = _python("label_infra.local.demo", str(folder.path / "demo-train.jsonl"))
-    supervisor.run(Program("demo", command, environment | {"LABEL_DEMO_PASSWORD": password}))
+    # Without a model, so that it costs nothing and is always the same.
+    supervisor.run(
+        Program("demo", command, environment | {"LABEL_DEMO_PASSWORD": password, "LABEL_AI_PROVIDER": "none"})
+    )
     # A password that a person chose is not written down.
     folder.remember("demo_password", f"${admin_account.VARIABLE}" if chosen_password else password)
 

@@ -74,6 +74,11 @@ def crops(jpeg: bytes, boxes: Iterable[tuple[int, int, int, int]]) -> Iterator[b
             yield encode(image.crop(box)).jpeg
 
 
+def size_of(jpeg: bytes) -> tuple[int, int]:
+    with Image.open(io.BytesIO(jpeg), formats=["JPEG"]) as image:
+        return image.size
+
+
 def fitted(jpeg: bytes, max_side: int, max_bytes: int) -> bytes:
     """The same bytes, unless the picture has to be scaled down."""
     with Image.open(io.BytesIO(jpeg), formats=["JPEG"]) as image:

@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import dropwhile, islice
@@ -100,6 +100,27 @@ def frames(file: IO[bytes], after: Position | None = None) -> Iterator[Frame]:
                 return
     with _opened(file) as (container, stream):
         yield from islice(_frames(container, stream), after.number + 1 if after else 0, None)
+
+
+def shown_at(file: IO[bytes], times: Sequence[float]) -> Iterator[Picture]:
+    """What a player shows at each of these rising times."""
+    for seconds_back in (0, 5, 60, None):  # A seek can land past its target.
+        with _opened(file) as (container, stream):
+            assert stream.time_base is not None
+            if may_seek := seconds_back is not None and times[0] > seconds_back:
+                target = _start(container) + times[0] - (seconds_back or 0)
+                container.seek(int(target / float(stream.time_base)), stream=stream)
+            following = _frames(container, stream)
+            shown = next(following, None)
+            if shown is None or (may_seek and shown.time_sec > times[0]):
+                continue
+            coming = next(following, None)
+            for time_sec in times:
+                while coming and coming.time_sec <= time_sec:
+                    shown, coming = coming, next(following, None)
+                yield shown.picture()
+            return
+    raise _corrupt()
 
 
 @contextmanager

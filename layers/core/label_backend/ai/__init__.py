@@ -1,1 +1,1 @@
-"""Calls to the operator's AI service."""
+"""Calls to models, through a chat API or the users' own AI service."""

@@ -1,37 +1,102 @@
-"""The `service` provider: the users' own AI service, which shares the buckets."""
+"""The `service` provider: the users' own AI service, which shares the buckets. Its protocol is in snake_case."""
 
+from urllib.parse import quote
+
+from pydantic.alias_generators import to_snake
+
+from label_backend.ai import boxes, endpoints, failures, tuning
+from label_backend.ai.calls import Call
+from label_backend.ai.operator import ProviderName
+from label_backend.ai.tuning import Stage, Tuning, TuningOrder
 from label_backend.plumbing import environment
 from label_backend.plumbing.database import Row
-from label_backend.plumbing.errors import Code, Refusal
+from label_backend.plumbing.storage import EXPORT_BUCKET, SOURCE_BUCKET
 
-_TIMEOUT_SECONDS = 30
+_ACCEPT_SECONDS = 30
+_STAGES = {"SUCCESS": Stage.SUCCEEDED, "FAILED": Stage.FAILED}
 
 
 def is_the_provider() -> bool:
-    return environment.optional("LABEL_AI_PROVIDER").strip().lower() == "service"
+    return environment.optional("LABEL_AI_PROVIDER").strip().upper() == ProviderName.SERVICE
 
 
 def start(operation: str, request: Row) -> None:
     """Ask for work that ends with a callback. No cause quotes the reply, which may echo the callback's secret."""
-    import httpx
+    endpoints.of_service().send("POST", operation, seconds=_ACCEPT_SECONDS, quote=False, json=request)
 
-    base_url, key = environment.optional("LABEL_AI_BASE_URL"), environment.optional("LABEL_AI_API_KEY")
-    if not base_url:
-        raise Refusal(
-            Code.AI_NOT_CONFIGURED,
-            "The AI service has no address. Ask the operator to set LABEL_AI_BASE_URL.",
-            "尚未配置 AI 服务的地址，请运维人员设置 LABEL_AI_BASE_URL。",
-        )
-    url = f"{base_url.rstrip('/').removesuffix('/api/v1')}/api/v1/{operation}"
-    headers = {"Authorization": f"Bearer {key}"} if key else {}
+
+def start_description(call: Call, request: Row) -> None:
+    call.post("video/to-text", _common(call) | request, tries=1, quote=False)
+
+
+def extract_text(call: Call, text: str, file_path: str) -> list[object]:
+    return _listed(call.post("text/extract", _common(call) | {"file_path": file_path, "text": text}), "items")
+
+
+def extract_image(call: Call, unit: Row) -> list[object]:
+    entries = _listed(call.post("image/extract", _common(call) | {"image_path": unit["image_path"]}), "items")
+    return [boxes.in_pixels(entry, (unit["width"], unit["height"]), unit) for entry in entries]
+
+
+def write_pairs(call: Call, facts: list[Row], image_path: str | None) -> list[object]:
+    request = _common(call) | {"items": [{to_snake(name): value for name, value in fact.items()} for fact in facts]}
+    if image_path is None:
+        return _listed(call.post("qa/gen-text", request), "pairs")
+    return _listed(call.post("qa/gen-image", request | {"image_path": image_path}), "pairs")
+
+
+def upload(call: Call, key: str) -> str:
+    """It fetches the file itself."""
+    return key
+
+
+def start_tuning(call: Call, order: TuningOrder) -> Tuning:
+    request = {
+        "jsonl_url": EXPORT_BUCKET.link(order.file_id),
+        "base_model": call.model,
+        "params": order.params,
+        "request_id": order.request_id,
+    }
+    return Tuning(tuning.id_in(call.post("finetune/start", request, tries=1, quote=False).get("job_id")))
+
+
+def find_tuning(call: Call, order: TuningOrder) -> Tuning | None:
+    """The protocol has no list of jobs. A service may answer for a request's id; one that does not proves nothing."""
     try:
-        with httpx.stream("POST", url, json=request, headers=headers, timeout=_TIMEOUT_SECONDS) as reply:
-            problem = None if reply.is_success else f"HTTP {reply.status_code}"
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        problem = type(error).__name__
-    if problem:
-        raise Refusal(
-            Code.UNAVAILABLE,
-            f"The AI service did not take the request ({problem}). Ask the operator to check it.",
-            f"AI 服务未接受请求（{problem}），请运维人员检查。",
-        )
+        reply = _status(call, order.request_id)
+    except failures.Final:
+        raise tuning.Untraceable(order.request_id) from None
+    # Some services call any id running, so only one that names the job is believed.
+    if not (job_id := tuning.name_in(reply.get("job_id"))):
+        raise tuning.Untraceable(order.request_id)
+    return _tuning(job_id, reply)
+
+
+def read_tuning(call: Call, job_id: str) -> Tuning:
+    return _tuning(job_id, _status(call, job_id))
+
+
+def _status(call: Call, job_id: str) -> Row:
+    return call.endpoint.send("GET", f"finetune/status/{quote(job_id, safe='')}", seconds=tuning.LOOK_SECONDS)
+
+
+def _tuning(job_id: str, reply: Row) -> Tuning:
+    if not isinstance(reply.get("status"), str):
+        raise failures.Passing(failures.off_protocol().text, may_have_run=True)
+    return Tuning(
+        job_id,
+        _STAGES.get(reply["status"].upper(), Stage.RUNNING),
+        tuning.name_in(reply.get("fine_tuned_model")),
+        endpoints.error_in(reply)[1],
+        reply.get("trained_tokens"),
+    )
+
+
+def _common(call: Call) -> Row:
+    return {"bucket": SOURCE_BUCKET.name, "model": call.model, "prompt_template": call.instructions}
+
+
+def _listed(reply: Row, name: str) -> list[object]:
+    if not isinstance(entries := reply.get(name), list):
+        raise failures.off_protocol()
+    return entries

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from pydantic import TypeAdapter
 
+from label_backend.config import prompts
 from label_backend.config.ontology import Ontology
 from label_backend.plumbing import environment
 from label_backend.plumbing.errors import FieldError, Invalid
@@ -49,6 +50,25 @@ def text(most: int, *, may_be_empty: bool = False) -> Check:
     return check
 
 
+def prompt(*known: str) -> Check:
+    """A placeholder that nothing fills would reach the model as it stands, with each call."""
+
+    def check(value: str) -> str:
+        text(20_000)(value)
+        if unknown := [name[:50] for name in prompts.placeholders(value) if name not in known]:
+            choices = ", ".join(f"{{{name}}}" for name in known)
+            raise Invalid.field(
+                "value",
+                f"Nothing fills {{{unknown[0]}}}. This prompt may hold {choices}, and needs none of them",
+                f"{{{unknown[0]}}} 不会被替换。此提示词可使用 {choices}，也可以都不用",
+            )
+        if not prompts.PLACEHOLDER.sub("", value).strip():
+            raise Invalid.field("value", "Holds only placeholders; say what to do", "只有占位符，请写明要做什么")
+        return value
+
+    return check
+
+
 def model_name(value: str) -> str:
     name = text(200)(value).strip()
     if len(name.split()) > 1:
@@ -56,11 +76,14 @@ def model_name(value: str) -> str:
     return name
 
 
+def allowed_urls() -> set[str]:
+    return {entry.rstrip("/") for entry in environment.optional("LABEL_AI_ALLOWED_URLS").replace(",", " ").split()}
+
+
 def allowed_url(value: str) -> str:
     """The operator's API key goes to this address, so only the operator can admit one."""
     url = value.strip().rstrip("/")
-    allowed = environment.optional("LABEL_AI_ALLOWED_URLS").replace(",", " ").split()
-    if url not in {entry.rstrip("/") for entry in allowed}:
+    if url not in allowed_urls():
         raise Invalid.field(
             "value",
             "Must be one of the URLs in LABEL_AI_ALLOWED_URLS; ask the operator to add it",

@@ -8,7 +8,6 @@ from label_backend.plumbing import environment
 from label_backend.plumbing.messages import Text
 
 _DAY = 86_400
-_prompt = checks.text(20_000)
 _review_mode = checks.one_of(ReviewMode.INDEPENDENT, ReviewMode.SELF)
 
 
@@ -68,6 +67,57 @@ VIDEO_AUTO_PROCESS = Key(
     checks.one_of("NONE", "FRAMES", "TEXT"),
     Text("What to do with a video when it is uploaded", "视频上传后的自动处理方式"),
 )
+ONTOLOGY = Key("ontology", "", checks.ontology, Text("The predicates and types, as JSON", "谓词与类型（JSON）"))
+PROMPT_EXTRACT_TEXT = Key(
+    "prompt_extract_text",
+    prompts.EXTRACT_TEXT,
+    checks.prompt("ontology", "text"),
+    Text("Prompt for triples", "三元组抽取提示词"),
+)
+PROMPT_EXTRACT_IMAGE = Key(
+    "prompt_extract_image",
+    prompts.EXTRACT_IMAGE,
+    checks.prompt("ontology"),
+    Text("Prompt for quadruples", "四元组抽取提示词"),
+)
+PROMPT_VIDEO_TO_TEXT = Key(
+    "prompt_video_to_text",
+    prompts.VIDEO_TO_TEXT,
+    checks.prompt("ontology"),
+    Text("Prompt to describe a clip", "视频描述提示词"),
+)
+PROMPT_QA_TEXT = Key(
+    "prompt_qa_gen_text",
+    prompts.QA_FROM_TEXT,
+    checks.prompt("ontology", "facts"),
+    Text("Prompt for QA on text", "文本问答生成提示词"),
+)
+PROMPT_QA_IMAGE = Key(
+    "prompt_qa_gen_image",
+    prompts.QA_FROM_IMAGE,
+    checks.prompt("ontology", "facts"),
+    Text("Prompt for QA on images", "图片问答生成提示词"),
+)
+MODEL_DEFAULT = Key(
+    "model_default", "glm-4.7-flash", checks.model_name, Text("Model for text", "文本模型"), "LABEL_AI_MODEL"
+)
+MODEL_VISION = Key(
+    "model_vision",
+    "glm-4.6v-flash",
+    checks.model_name,
+    Text("Model for images and video", "图片与视频模型"),
+    "LABEL_AI_VISION_MODEL",
+)
+FINETUNE_BASE_MODEL = Key(
+    "finetune_base_model", "glm-4-flash", checks.model_name, Text("Model to fine-tune", "微调的基础模型")
+)
+BASE_URL = Key(
+    "glm_api_base_url",
+    "https://open.bigmodel.cn/api/paas/v4",
+    checks.allowed_url,
+    Text("Address of the model API", "模型 API 地址"),
+    "LABEL_AI_BASE_URL",
+)
 
 KEYS = {
     key.name: key
@@ -78,32 +128,16 @@ KEYS = {
         REVIEW_EXTRACTION,
         REVIEW_QA,
         EXPORT_SYSTEM_PROMPT,
-        Key("ontology", "", checks.ontology, Text("The predicates and types, as JSON", "谓词与类型（JSON）")),
-        Key("prompt_extract_text", prompts.EXTRACT_TEXT, _prompt, Text("Prompt for triples", "三元组抽取提示词")),
-        Key("prompt_extract_image", prompts.EXTRACT_IMAGE, _prompt, Text("Prompt for quadruples", "四元组抽取提示词")),
-        Key(
-            "prompt_video_to_text", prompts.VIDEO_TO_TEXT, _prompt, Text("Prompt to describe a clip", "视频描述提示词")
-        ),
-        Key("prompt_qa_gen_text", prompts.QA_FROM_TEXT, _prompt, Text("Prompt for QA on text", "文本问答生成提示词")),
-        Key(
-            "prompt_qa_gen_image", prompts.QA_FROM_IMAGE, _prompt, Text("Prompt for QA on images", "图片问答生成提示词")
-        ),
-        Key("model_default", "glm-4.7-flash", checks.model_name, Text("Model for text", "文本模型"), "LABEL_AI_MODEL"),
-        Key(
-            "model_vision",
-            "glm-4.6v-flash",
-            checks.model_name,
-            Text("Model for images and video", "图片与视频模型"),
-            "LABEL_AI_VISION_MODEL",
-        ),
-        Key("finetune_base_model", "glm-4-flash", checks.model_name, Text("Model to fine-tune", "微调的基础模型")),
-        Key(
-            "glm_api_base_url",
-            "https://open.bigmodel.cn/api/paas/v4",
-            checks.allowed_url,
-            Text("Address of the model API", "模型 API 地址"),
-            "LABEL_AI_BASE_URL",
-        ),
+        ONTOLOGY,
+        PROMPT_EXTRACT_TEXT,
+        PROMPT_EXTRACT_IMAGE,
+        PROMPT_VIDEO_TO_TEXT,
+        PROMPT_QA_TEXT,
+        PROMPT_QA_IMAGE,
+        MODEL_DEFAULT,
+        MODEL_VISION,
+        FINETUNE_BASE_MODEL,
+        BASE_URL,
         VIDEO_FRAME_INTERVAL,
         VIDEO_AUTO_PROCESS,
     )

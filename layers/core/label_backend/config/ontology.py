@@ -1,6 +1,7 @@
 """The shape of the `ontology` setting."""
 
 import re
+from functools import cached_property
 from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
@@ -33,6 +34,14 @@ class Predicate(ClosedModel):
 
 class Ontology(ClosedModel):
     predicates: list[Predicate] = Field(min_length=1, max_length=2000)
+
+    def find(self, name: str) -> Predicate | None:
+        """By its name or an alias, in any case."""
+        return self._by_name.get(name.casefold())
+
+    @cached_property
+    def _by_name(self) -> dict[str, Predicate]:
+        return {name.casefold(): item for item in self.predicates for name in (item.name, *item.aliases)}
 
     @model_validator(mode="after")
     def each_name_means_one_predicate(self) -> Self:

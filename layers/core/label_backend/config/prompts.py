@@ -1,32 +1,49 @@
-"""The default prompts. They are instructions only: the material goes to the model beside them, as data."""
+"""The default prompts. They are instructions only: the material, the ontology and the reply's form are added."""
+
+import re
+
+# As people write one: {text}, {{ text }} or ${text}. The braces of a JSON example are none.
+PLACEHOLDER = re.compile(r"\$?(\{)?\{\s*(?P<name>[^\W\d][\w.]*)\s*}(?(1)})")
 
 EXTRACT_TEXT = """\
-Read the passage and list the facts that it states, as subject, predicate and object.
-Use only what the passage says. Write each name in full, never as a pronoun, and keep the passage's language.
-For each fact, copy the shortest run of sentences that proves it, character for character.
-Reply with JSON only:
-{"items": [{"subject": "", "predicate": "", "object": "", "subjectType": "", "objectType": "", "sourceSnippet": ""}]}"""
+You build a knowledge graph. List the facts that the passage states, each as subject, predicate and object.
+- Use only what the passage says. Add nothing that you know from elsewhere, and leave out what it denies or only asks.
+- Write subject and object as the passage does, in full, and never as a pronoun.
+- Keep the predicate short, such as "born in" or "任职于". Give one object for each fact.
+- As evidence, copy the shortest run of whole sentences that proves the fact, character for character, with no gaps.
+- Write in the passage's language, and translate nothing."""
 
 EXTRACT_IMAGE = """\
-List what the picture shows, as subject, relation and object, with a modifier where one is plainly visible.
-Report only what can be seen. Give each item one box that encloses its subject and its object.
-Use the language of any writing in the picture, else English.
-Reply with JSON only:
-{"items": [{"subject": "", "relation": "", "object": "", "modifier": "", "bbox": [0, 0, 0, 0]}]}"""
+You build a knowledge graph. List what the picture shows, each as subject, relation and object.
+- Report only what can be seen. Do not guess who a person is.
+- Use short, common nouns, and a short relation such as "wears" or "next to".
+- Add a modifier only for a plainly visible quality of the object, such as its colour.
+- Give each item one tight box around both its subject and its object.
+- Write in the language of the relations listed below, if any; else of the writing in the picture; else in English."""
 
 VIDEO_TO_TEXT = """\
-Describe what happens in the clip, in order, in plain paragraphs.
-Name the people, things, places and actions that can be seen, and copy any writing on screen. Guess nothing.
-Use the language of the writing on screen, else English."""
+Describe what happens in this clip, in order, in plain paragraphs. Facts will be drawn from your text.
+- Name the people, things, places and actions that can be seen, and copy any writing on screen.
+- Write whole sentences that name their subject, so that each can be quoted alone.
+- Guess nothing. Speak of the scene, not of frames or pictures.
+- Write in the language of the writing on screen, else in English."""
 
 QA_FROM_TEXT = """\
-Write question-answer pairs that teach the numbered facts, in the facts' language.
-Each question must make sense to someone who has not seen the passage. Each answer uses only the facts that it cites.
-Where a subject and predicate have several objects, give them all in one answer. Cover every fact.
-Reply with JSON only: {"pairs": [{"question": "", "answer": "", "itemIndexes": [0]}]}"""
+You write training data. Turn the numbered facts into question-answer pairs.
+- Each question names its subject, and makes sense to someone who has seen neither the facts nor their text.
+- Each answer is a whole sentence, and says only what the facts that it cites say, with their names and numbers.
+- Where a subject and predicate have several objects, ask once, and give them all in one answer.
+- Cover every fact, and vary the wording. Never mention "the text" or "the facts".
+- Write in the facts' language."""
 
 QA_FROM_IMAGE = """\
-Write question-answer pairs about the picture, from the numbered facts, in the facts' language.
-Each question must be answerable by looking at the picture. Each answer uses only the facts that it cites.
-Cover every fact.
-Reply with JSON only: {"pairs": [{"question": "", "answer": "", "itemIndexes": [0]}]}"""
+You write training data. Turn the numbered facts about this picture into question-answer pairs.
+- Each question can be answered by looking at the picture, and does not give its answer away.
+- Each answer is a whole sentence, and says only what the facts that it cites say.
+- A pair that cites one fact is shown with that part of the picture alone, so do not ask where in the picture it is.
+- Cover every fact, and vary the wording. Never mention "the facts".
+- Write in the facts' language."""
+
+
+def placeholders(prompt: str) -> list[str]:
+    return [found["name"] for found in PLACEHOLDER.finditer(prompt)]

@@ -1,8 +1,9 @@
 """A project's value wins over its company's, that over the operator's, and that over the built-in default."""
 
-from label_backend.config import store
-from label_backend.config.keys import KEYS, TOKEN_TTL, Key
+from label_backend.config import checks, store
+from label_backend.config.keys import KEYS, ONTOLOGY, TOKEN_TTL, Key
 from label_backend.config.models import Scope, Setting, SettingQuery
+from label_backend.config.ontology import Ontology
 from label_backend.plumbing import permission_cache
 from label_backend.plumbing.database import Tx
 from label_backend.plumbing.errors import Invalid, NotFound
@@ -14,6 +15,18 @@ from label_backend.projects import service as projects
 
 def value(tx: Tx, key: Key, project_id: int | None = None) -> str:
     return _settings(tx, [key], project_id)[0].value
+
+
+def ontology(tx: Tx, project_id: int) -> Ontology | None:
+    stored = value(tx, ONTOLOGY, project_id)
+    return Ontology.model_validate_json(stored) if stored else None
+
+
+def check_model(tx: Tx, name: str, field: str) -> None:
+    if store.is_tuned_by_another(tx, name):
+        raise Invalid.field(
+            field, "This model is not available to your company; choose another", "贵公司不能使用此模型，请另选一个"
+        )
 
 
 def list_settings(tx: Tx, query: SettingQuery) -> Page[Setting]:
@@ -35,6 +48,8 @@ def override(tx: Tx, caller: Caller, name: str, project_id: int | None, new_valu
                 f"{name} holds for the whole company; leave this out",
                 f"{name} 对整个公司生效，请去掉此参数",
             )
+    if key.check is checks.model_name and new_value:
+        check_model(tx, new_value.strip(), "value")
     if key is TOKEN_TTL:
         tx.lock("accounts")  # It is cached with each user's permissions, so no user may be added meanwhile.
         permission_cache.forget(tx)

@@ -37,3 +37,7 @@ def delete(tx: Tx, name: str, project_id: int | None) -> None:
         name=name,
         project_id=project_id,
     )
+
+
+def is_tuned_by_another(tx: Tx, model: str) -> bool:
+    return bool(tx.value("SELECT is_tuned_by_another(%(model)s)", model=model))

@@ -20,12 +20,13 @@ class SuggestionStatus(Choice):
 
 
 class Suggestion(Model):
-    """Proposed items, such as those of a JSONL record. Until a person saves, the workspace's `items` show them."""
+    """What a model, or a JSONL record, proposes. Until a person saves, the workspace's `items` show them."""
 
     status: SuggestionStatus = SuggestionStatus.NONE
     items: list[Triple | Quadruple] = Field(default_factory=list)
     model: str | None = None
     dropped: int = 0
+    """The proposed items that were unfit, as by a quote that is not in the text, or repeated."""
     error_message: Message | None = None
 
 
@@ -56,3 +57,4 @@ class ExtractionSubmission(Submitted):
 
 class Regeneration(Model):
     generator: Generator | None = None
+    """Without it, MODEL where one is configured."""

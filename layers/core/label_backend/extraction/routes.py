@@ -40,6 +40,12 @@ def reject_extraction(tx: Tx, caller: Caller, task_id: TextId, body: Rejection) 
     return service.reject(tx, caller, task_id, body.reason)
 
 
+@routes.post("/api/extraction/{taskId}/pre-annotate", Role.ANNOTATOR, Audit("PRE_ANNOTATE", "TASK"))
+def pre_annotate(tx: Tx, caller: Caller, task_id: TextId) -> ExtractionWorkspace:
+    """Queue a fresh suggestion, as the holder or an ADMIN. It never replaces a saved draft."""
+    return service.pre_annotate(tx, caller, task_id)
+
+
 @routes.post("/api/extraction/{taskId}/regenerate-qa", Role.REVIEWER, Audit("QA_REGENERATE", "TASK", ("generator",)))
 def regenerate_qa(tx: Tx, task_id: TextId, body: Regeneration) -> ExtractionWorkspace:
     """Queue QA generation again, after it has failed."""

@@ -1,3 +1,4 @@
+from label_backend.ai import operator
 from label_backend.extraction import items
 from label_backend.extraction.models import (
     ExtractionDraft,
@@ -11,11 +12,11 @@ from label_backend.facts import crops
 from label_backend.facts import store as facts
 from label_backend.plumbing import jobs
 from label_backend.plumbing.database import Row, Tx
-from label_backend.plumbing.errors import Code, Refusal
-from label_backend.plumbing.identity import Caller
+from label_backend.plumbing.identity import Caller, Role
+from label_backend.plumbing.messages import Text
 from label_backend.plumbing.states import Transition
 from label_backend.sources import units
-from label_backend.tasks import access, drafts, progress, results, review, states
+from label_backend.tasks import access, drafts, progress, results, review, states, suggestions
 from label_backend.tasks import store as tasks
 from label_backend.tasks.models import Approval, Generator, Phase, QaStatus, Task
 from label_backend.tasks.results import Result
@@ -55,13 +56,22 @@ def reject(tx: Tx, caller: Caller, task_id: int, reason: str) -> ExtractionWorks
     return workspace(tx, review.reject(tx, caller, task_id, Phase.EXTRACTION, reason))
 
 
+def pre_annotate(tx: Tx, caller: Caller, task_id: int) -> ExtractionWorkspace:
+    if caller.role is Role.ADMIN:
+        task = access.find(tx, task_id, Phase.EXTRACTION)
+    else:
+        task = access.held(tx, caller, task_id, Phase.EXTRACTION)
+    states.SUGGEST.apply(task["status"])
+    operator.require_model()
+    suggestions.request_afresh(tx, task["unit_id"])
+    return workspace(tx, task)
+
+
 def regenerate_qa(tx: Tx, task_id: int, request: Regeneration) -> ExtractionWorkspace:
     task = access.find(tx, task_id, Phase.EXTRACTION, lock=True)
     if request.generator is Generator.MODEL:
-        raise Refusal(
-            Code.AI_NOT_CONFIGURED, "No model is configured. Use TEMPLATE.", "尚未配置模型，请改用 TEMPLATE。"
-        )
-    return workspace(tx, _queue_qa(tx, task, states.RETRY_QA))
+        operator.require_model(Text("Use TEMPLATE.", "请改用 TEMPLATE。"))
+    return workspace(tx, _queue_qa(tx, task, states.RETRY_QA, request.generator))
 
 
 def workspace(tx: Tx, task: Row, result: Result | None = None, unit: Row | None = None) -> ExtractionWorkspace:
@@ -83,9 +93,10 @@ def workspace(tx: Tx, task: Row, result: Result | None = None, unit: Row | None 
     )
 
 
-def _queue_qa(tx: Tx, task: Row, transition: Transition[QaStatus]) -> Row:
+def _queue_qa(tx: Tx, task: Row, transition: Transition[QaStatus], generator: Generator | None = None) -> Row:
     task = tasks.update(tx, task, qa_status=transition.apply(task["qa_status"]), qa_error=None)
-    jobs.enqueue(tx, jobs.JobKind.GENERATE_QA, task["id"])
+    generator = generator if operator.has_model() else Generator.TEMPLATE
+    jobs.enqueue(tx, jobs.JobKind.GENERATE_QA, task["id"], {"generator": generator})
     return task
 
 

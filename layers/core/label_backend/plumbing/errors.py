@@ -82,10 +82,16 @@ class NotFound(Refusal):
         )
 
 
-class Unavailable(Refusal):
+class Transient(Refusal):
+    """A job that meets one is tried again, after at least `retry_after` seconds."""
+
+    def __init__(self, cause: Text, retry_after: int = 0) -> None:
+        super().__init__(Code.UNAVAILABLE, cause.en, cause.zh)
+        self.retry_after = retry_after
+
+
+class Unavailable(Transient):
     def __init__(self, service: str) -> None:
         super().__init__(
-            Code.UNAVAILABLE,
-            f"{service} is not answering. Try again shortly.",
-            f"{service} 暂时没有响应，请稍后重试。",
+            Text(f"{service} is not answering. Try again shortly.", f"{service} 暂时没有响应，请稍后重试。")
         )

@@ -28,6 +28,9 @@ class JobKind(Choice):
     EXPORT = auto()
     REMOVE_SOURCE = auto()
     VIDEO = auto()
+    SUGGEST = auto()
+    SUGGEST_NOW = auto()
+    FINETUNE = auto()
 
 
 class JobStatus(Choice):
@@ -50,6 +53,9 @@ _QUEUE_VARIABLES = {
     JobKind.EXPORT: "LABEL_EXPORT_QUEUE_URL",
     JobKind.REMOVE_SOURCE: "LABEL_BULK_QUEUE_URL",
     JobKind.VIDEO: "LABEL_VIDEO_QUEUE_URL",
+    JobKind.SUGGEST: "LABEL_SUGGEST_QUEUE_URL",
+    JobKind.SUGGEST_NOW: "LABEL_QA_QUEUE_URL",  # A person is waiting, so it passes an import's backlog.
+    JobKind.FINETUNE: "LABEL_FINETUNE_QUEUE_URL",
 }
 
 
@@ -71,6 +77,22 @@ def enqueue(tx: Tx, kind: JobKind, target_id: int, payload: Row | None = None) -
     job_id = record(tx, kind, target_id, payload)
     if job_id is not None:
         tx.after_commit.append(lambda: _send([{"id": job_id, "kind": kind}]))
+
+
+def enqueue_many(tx: Tx, kind: JobKind, target_ids: list[int]) -> None:
+    added = tx.all(
+        """INSERT INTO job (kind, target_id, due_at)
+           SELECT %(kind)s, unnest(%(ids)s::bigint[]), now() + %(seconds)s * interval '1 second'
+           ON CONFLICT DO NOTHING RETURNING id, kind""",
+        kind=kind,
+        ids=target_ids,
+        seconds=OVERDUE_SECONDS,
+    )
+    tx.after_commit.append(lambda: _send(added))
+
+
+def open_targets(tx: Tx, kind: JobKind) -> list[int]:
+    return tx.column("SELECT target_id FROM job WHERE kind = %(kind)s AND status IN ('PENDING', 'RUNNING')", kind=kind)
 
 
 def open_job_id(tx: Tx, kind: JobKind, target_id: int, *, lock: bool = False) -> int | None:

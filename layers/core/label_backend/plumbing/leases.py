@@ -5,10 +5,11 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 from label_backend.plumbing import database, jobs
-from label_backend.plumbing.database import Row, Tx, transaction
-from label_backend.plumbing.errors import Refusal, Unavailable
+from label_backend.plumbing.database import Row, Tx, json_rows, transaction
+from label_backend.plumbing.errors import Refusal, Transient, Unavailable
 from label_backend.plumbing.jobs import JobKind, JobStatus
 from label_backend.plumbing.logs import logger
 from label_backend.plumbing.messages import Text
@@ -31,6 +32,13 @@ class LeaseLost(Exception):
     """The job has been given to another attempt."""
 
 
+class NotYet(Exception):
+    """The work must wait its turn. That counts as no attempt."""
+
+    def __init__(self, seconds: int = 0) -> None:
+        self.seconds = seconds
+
+
 @dataclass
 class Lease:
     id: int
@@ -41,12 +49,27 @@ class Lease:
     attempt: int
     tries: int
     """The attempts since the last one that ended well, with this one."""
+    progress: list[Any] = field(default_factory=list)
+    """What `keep` has been given, in this attempt and the earlier ones."""
     _taken_at: float = field(default_factory=time.monotonic)
 
     @property
     def should_hand_over(self) -> bool:
         """Work that can resume then saves its place and is `postponed`."""
         return time.monotonic() - self._taken_at >= HAND_OVER_SECONDS
+
+    def has_time_for(self, seconds: float) -> bool:
+        return time.monotonic() - self._taken_at + seconds < _LAMBDA_SECONDS
+
+    def keep(self, tx: Tx, part: object) -> None:
+        """A part of the result that no later attempt should pay for again. The count of failures starts afresh."""
+        tx.run(
+            "UPDATE job SET progress = coalesce(progress, '[]') || %(part)s, excused = attempt - 1 WHERE id = %(id)s",
+            id=self.id,
+            part=json_rows([part]),
+        )
+        self.progress.append(part)
+        self.tries = 1
 
     @contextmanager
     def kept_alive(self) -> Iterator[None]:
@@ -104,6 +127,7 @@ class Lease:
     def _set(self, tx: Tx, status: JobStatus, due_in: int, cause: Text | None = None) -> None:
         tx.run(
             """UPDATE job SET status = %(status)s, error_message = %(cause)s,
+                   progress = CASE WHEN %(status)s IN ('PENDING', 'RUNNING') THEN progress END,
                    not_before = due.at, due_at = due.at
                FROM (SELECT clock_timestamp() + %(due_in)s * interval '1 second' AS at) due WHERE id = %(id)s""",
             id=self.id,
@@ -116,7 +140,7 @@ class Lease:
 @dataclass(frozen=True)
 class Worker:
     work: Callable[[Lease], None]
-    """Ends with `last_step` or `postponed`. A Refusal fails the job; an outage or any other error is tried again."""
+    """Ends with `last_step` or `postponed`. A Refusal fails the job, unless Transient; any other error is retried."""
     show_failure: Callable[[Tx, Lease, Text], None]
     """Puts the cause where the API shows it."""
 
@@ -139,7 +163,8 @@ def _take(job_id: int) -> Lease | None:
             """UPDATE job SET status = %(target)s, attempt = attempt + 1,
                    due_at = now() + %(seconds)s * interval '1 second'
                WHERE id = %(id)s AND status = ANY(%(origins)s) AND not_before <= now()
-               RETURNING id, company_id, kind, target_id, payload, attempt, attempt - excused AS tries""",
+               RETURNING id, company_id, kind, target_id, payload, attempt, attempt - excused AS tries,
+                   coalesce(progress, '[]') AS progress""",
             **jobs.START.params,
             id=job_id,
             seconds=LEASE_SECONDS,
@@ -155,13 +180,18 @@ def _attempt(lease: Lease, worker: Worker) -> None:
             return worker.work(lease)
         except LeaseLost:
             raise
+        except NotYet as wait:
+            with lease.leaving(jobs.REQUEUE, wait=wait.seconds) as tx:
+                tx.run("UPDATE job SET excused = excused + 1, resends = 0 WHERE id = %(id)s", id=lease.id)
+                return None
         except Exception as error:
             if isinstance(error, Refusal):
                 cause = error.text
-            if isinstance(error, Unavailable) or not isinstance(error, Refusal):
+            if isinstance(error, Transient) or not isinstance(error, Refusal):
                 logger.exception("A job's attempt failed", job_id=lease.id, attempt=lease.attempt)
                 if lease.tries < MAX_ATTEMPTS:
-                    with lease.leaving(jobs.REQUEUE, wait=RETRY_SECONDS * 2**lease.tries):
+                    asked = error.retry_after if isinstance(error, Transient) else 0
+                    with lease.leaving(jobs.REQUEUE, wait=max(RETRY_SECONDS * 2**lease.tries, asked)):
                         return None
     with lease.leaving(jobs.FAIL, cause) as tx:
         return worker.show_failure(tx, lease, cause)

@@ -24,6 +24,10 @@ def claim_key(task_id: int) -> str:
     return f"task:claim:{task_id}"
 
 
+def model_calls_key(address: str, part: str) -> str:
+    return f"model:{{{address}}}:{part}"  # The braces keep one address's keys on one node of a cluster.
+
+
 @cache
 def _client(url: str) -> redis.Redis:
     # One retry replaces a connection that went stale. More would only delay the 503.

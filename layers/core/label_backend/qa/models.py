@@ -28,6 +28,8 @@ class QaWorkspace(Model):
     revision: int
     is_final: bool
     generator: Generator
+    dropped: int
+    """The pairs of the model's that were unfit, or repeated."""
     uncovered_item_indexes: list[int]
     """The facts that no pair cites."""
 

@@ -66,6 +66,7 @@ def workspace(
         revision=result.revision,
         is_final=result.is_final,
         generator=result.generator,
+        dropped=result.dropped,
         uncovered_item_indexes=[index for index in range(len(facts)) if index not in cited],
     )
 

@@ -1,5 +1,7 @@
-"""Gives an approved extraction its one QA task, with drafted pairs."""
+"""Gives an approved extraction its one QA task, with pairs from a model or from templates."""
 
+from label_backend.ai import failures, operator
+from label_backend.ai import service as ai_service
 from label_backend.facts import crops
 from label_backend.facts import store as facts
 from label_backend.facts.models import Fact, ImageFact
@@ -7,7 +9,7 @@ from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.leases import Lease, Worker
 from label_backend.plumbing.messages import Text
 from label_backend.plumbing.storage import SOURCE_BUCKET
-from label_backend.qa import store
+from label_backend.qa import store, writing
 from label_backend.qa.templates import pictures
 from label_backend.qa.templates.drafting import Draft, draft_pairs
 from label_backend.sources import keys
@@ -24,6 +26,30 @@ def _generate(lease: Lease) -> None:
         approved = facts.rows_of_unit(tx, task["unit_id"])
     if unit["image_path"]:
         _cut_missing_crops(lease, unit, approved)
+    if written := _by_model(lease, task, unit, approved):
+        with lease.last_step() as tx:
+            source = sources.find(tx, task["source_id"], lock=True)
+            qa_task_id = _open_qa_task(tx, source, task, written.pairs, written.call.model)
+            results.credit_model(tx, qa_task_id, written.call.prompt_sha256, written.dropped)
+    else:
+        _by_templates(lease, task, unit, approved)
+
+
+def _by_model(lease: Lease, task: Row, unit: Row, approved: list[Row]) -> writing.Written | None:
+    wanted = lease.payload.get("generator")
+    if wanted == Generator.TEMPLATE or not (wanted or operator.has_model()):
+        return None
+    try:
+        return writing.write(lease, task, unit, approved)
+    except failures.Final as failure:
+        # An AI service need not offer every endpoint: one may only cut frames.
+        if not wanted and failure.status in (404, 405, 501) and ai_service.is_the_provider():
+            return None
+        raise
+
+
+def _by_templates(lease: Lease, task: Row, unit: Row, approved: list[Row]) -> None:
+    if unit["image_path"]:
         pairs = pictures.draft_pairs([ImageFact(**row["item_json"], fact_id=row["id"]) for row in approved])
         with lease.last_step() as tx:
             _open_qa_task(tx, sources.find(tx, task["source_id"], lock=True), task, pairs)
@@ -49,11 +75,13 @@ def _cut_missing_crops(lease: Lease, unit: Row, approved: list[Row]) -> None:
                 facts.set_crops(tx, {fact_id: key})
 
 
-def _open_qa_task(tx: Tx, source: Row, task: Row, pairs: list[Row]) -> None:
+def _open_qa_task(tx: Tx, source: Row, task: Row, pairs: list[Row], model: str | None = None) -> int:
     task = access.find(tx, task["id"], lock=True)
     tasks.update(tx, task, qa_status=states.FINISH_QA.apply(task["qa_status"]))
-    results.write(tx, tasks.insert_qa_task(tx, task["id"]), pairs, 0, generator=Generator.TEMPLATE)
+    qa_task_id = tasks.insert_qa_task(tx, task["id"], model)
+    results.write(tx, qa_task_id, pairs, 0, generator=Generator.MODEL if model else Generator.TEMPLATE)
     progress.refresh(tx, source)
+    return qa_task_id
 
 
 def _unambiguous(tx: Tx, task: Row, draft: Draft, part: int | None) -> str:

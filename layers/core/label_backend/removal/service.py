@@ -21,6 +21,21 @@ from label_backend.tasks.models import TaskStatus
 
 def delete(tx: Tx, caller: Caller, source_id: int, force: bool) -> Removal:
     batches.lock_samples(tx)
+    pending = _mark(tx, caller, source_id, force)
+    derived_ids = source_store.derived_ids(tx, source_id)  # Under the source's lock, so no more can be made.
+    if derived_ids and not force:
+        raise Refusal(
+            Code.SOURCE_IN_USE,
+            "Descriptions have been made from this video. Add ?force=true to delete them too.",
+            "该视频已生成描述文本。如要一并删除，请加上 ?force=true。",
+        )
+    for derived_id in derived_ids:
+        pending |= _mark(tx, caller, derived_id, force)
+    return Removal(id=source_id, affected_batches=batches.holding_source(tx, source_id, *derived_ids), pending=pending)
+
+
+def _mark(tx: Tx, caller: Caller, source_id: int, force: bool) -> bool:
+    """True if its job has more to withdraw."""
     source = sources.find(tx, source_id)
     source_store.lock_content(tx, source["project_id"], source["sha256"])
     source = sources.find(tx, source_id, lock=True)
@@ -34,7 +49,7 @@ def delete(tx: Tx, caller: Caller, source_id: int, force: bool) -> Removal:
     links.remove_all(tx, source_id)
     jobs.enqueue(tx, jobs.JobKind.REMOVE_SOURCE, source_id, asdict(caller))
     tx.after_commit.append(lambda: SOURCE_BUCKET.delete(*keys.own_keys(source)))  # At once; the job makes sure.
-    return Removal(id=source_id, affected_batches=batches.holding_source(tx, source_id), pending=pending)
+    return pending
 
 
 def withdraw_some(tx: Tx, caller: Caller | None, source_id: int) -> bool:

@@ -28,6 +28,8 @@ def original(source: Row) -> str:
 
 
 def canonical_text(source: Row) -> str:
+    if source["parent_source_id"]:
+        return f"video-text/{source['parent_source_id']}/{source['created_at']:%Y%m%d%H%M%S%f}.txt"
     return f"text/{source['created_at']:%Y%m}/{source['id']}.txt"
 
 

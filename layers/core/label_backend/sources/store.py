@@ -39,6 +39,12 @@ def page(tx: Tx, query: SourceQuery, uploader_id: int | None) -> Page[Source]:
     return _SOURCES.page(tx, rows, query)
 
 
+def derived_ids(tx: Tx, source_id: int) -> list[int]:
+    return tx.column(
+        "SELECT id FROM source_data WHERE parent_source_id = %(id)s AND deleted_at IS NULL ORDER BY id", id=source_id
+    )
+
+
 def lock_content(tx: Tx, project_id: int, sha256: str | None) -> None:
     """Copies of one file are ingested and deleted in turn, so `duplicate_of` always names a live one."""
     tx.lock("content", project_id, sha256)

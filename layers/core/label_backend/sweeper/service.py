@@ -3,7 +3,7 @@ from collections.abc import Callable
 from label_backend.plumbing import jobs
 from label_backend.plumbing.database import Tx, transaction
 from label_backend.plumbing.logs import logger
-from label_backend.tasks import claims
+from label_backend.tasks import claims, suggestions
 
 type Chore = Callable[[Tx], object]
 
@@ -13,7 +13,9 @@ def sweep() -> None:
     with transaction(None) as tx:
         company_ids = tx.column("SELECT companies_to_sweep()")
     chores: list[tuple[int | None, Chore]] = [
-        (company_id, chore) for chore in (jobs.resend_overdue, claims.expire_idle) for company_id in company_ids
+        (company_id, chore)
+        for chore in (jobs.resend_overdue, claims.expire_idle, suggestions.top_up)
+        for company_id in company_ids
     ]
     failures = 0
     for company_id, chore in [*chores, (None, _prepare_audit_partitions), (None, _forget_old_login_failures)]:

@@ -6,6 +6,7 @@ from label_backend.audit.routes import routes as audit
 from label_backend.config.routes import routes as config
 from label_backend.exports.routes import routes as exports
 from label_backend.extraction.routes import routes as extraction
+from label_backend.finetunes.routes import routes as finetunes
 from label_backend.ingestion.routes import routes as ingestion
 from label_backend.projects.routes import routes as projects
 from label_backend.qa.routes import routes as qa
@@ -29,6 +30,7 @@ FEATURE_ROUTES = [
     *qa,
     *samples,
     *exports,
+    *finetunes,
     *config,
     *audit,
 ]

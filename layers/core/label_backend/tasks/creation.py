@@ -2,6 +2,8 @@
 
 from dataclasses import asdict
 
+from label_backend.ai import operator
+from label_backend.config import service as config
 from label_backend.plumbing import jobs
 from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx
 from label_backend.plumbing.errors import Code, FieldError, Invalid, Refusal
@@ -12,9 +14,10 @@ from label_backend.sources import service as sources
 from label_backend.sources import store as source_store
 from label_backend.sources import units
 from label_backend.sources.models import DataType, SourceStatus, TaskType
-from label_backend.tasks import progress, store
+from label_backend.tasks import progress, store, suggestions
 from label_backend.tasks.models import CreatedTasks, NewTasks
 
+MAX_UNASKED_CALLS = 10_000
 _IDS_IN_REPLY = 1000
 _INCOMPLETE = "TASKS_INCOMPLETE"
 
@@ -30,22 +33,44 @@ def create(tx: Tx, caller: Caller, request: NewTasks) -> CreatedTasks:
         )
     if request.frame_indexes is not None:
         _check_frames(tx, source, request.frame_indexes)
-    return create_for(tx, caller, source, request.task_type or TaskType.MANUAL, request.ai_model, request.frame_indexes)
+    if request.ai_model:
+        config.check_model(tx, request.ai_model, "aiModel")
+    task_type = request.task_type or _default_type(len(request.frame_indexes or ()) or source["unit_count"])
+    return create_for(tx, caller, source, task_type, request.ai_model, request.frame_indexes)
 
 
 def create_for(
     tx: Tx, caller: Caller, source: Row, task_type: TaskType, ai_model: str | None, only: list[int] | None = None
 ) -> CreatedTasks:
     """The source is locked. Its first tasks are made here, so that work can begin while a job makes the rest."""
-    task_ids = store.insert_extractions(
-        tx, caller, source, only or units.indexes_after(tx, source["id"], -1), task_type, ai_model
-    )
+    task_ids = _insert(tx, caller, source, only or units.indexes_after(tx, source["id"], -1), task_type, ai_model)
     pending = not only and source["unit_count"] > ROWS_AT_ONCE
     if pending:
         payload = {"caller": asdict(caller), "task_type": task_type, "ai_model": ai_model}
         jobs.enqueue(tx, jobs.JobKind.CREATE_TASKS, source["id"], payload)
     progress.refresh(tx, source)
     return CreatedTasks(created=len(task_ids), task_ids=task_ids[:_IDS_IN_REPLY], pending=pending)
+
+
+def _default_type(unit_count: int) -> TaskType:
+    if not operator.has_model():
+        return TaskType.MANUAL
+    if unit_count > MAX_UNASKED_CALLS:
+        raise Invalid.field(
+            "taskType",
+            f"AI_ASSISTED would make up to {unit_count:,} paid calls, so say whether you want it or MANUAL",
+            f"AI_ASSISTED 最多会产生 {unit_count:,} 次付费调用，请明确指定它或 MANUAL",
+        )
+    return TaskType.AI_ASSISTED
+
+
+def _insert(
+    tx: Tx, caller: Caller, source: Row, indexes: list[int], task_type: TaskType, ai_model: str | None
+) -> list[int]:
+    task_ids = store.insert_extractions(tx, caller, source, indexes, task_type, ai_model)
+    if task_type == TaskType.AI_ASSISTED:
+        suggestions.request_for(tx, task_ids)
+    return task_ids
 
 
 def _check_frames(tx: Tx, source: Row, indexes: list[int]) -> None:
@@ -67,7 +92,7 @@ def _create_the_rest(lease: Lease) -> None:
         with lease.step() as tx:
             source = sources.find(tx, lease.target_id, lock=True)
             indexes = units.indexes_after(tx, source["id"], indexes[-1])
-            store.insert_extractions(tx, caller, source, indexes, order["task_type"], order["ai_model"])
+            _insert(tx, caller, source, indexes, order["task_type"], order["ai_model"])
             progress.refresh(tx, source)
     with lease.last_step() as tx:
         source_store.set_warning(tx, lease.target_id, "tasks", _INCOMPLETE, None)

@@ -7,7 +7,7 @@ from label_backend.config.models import ReviewMode
 from label_backend.plumbing.database import Row, Tx
 from label_backend.tasks.models import Generator
 
-_COLUMNS = "id, result_json->'items' AS items, revision, is_final, submitted_by, generator"
+_COLUMNS = "id, result_json->'items' AS items, revision, is_final, submitted_by, generator, dropped"
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Result:
     is_final: bool = False
     submitted_by: int | None = None
     generator: Generator | None = None
+    dropped: int = 0
 
 
 def read(tx: Tx, task_id: int) -> Result:
@@ -46,6 +47,15 @@ def write(
         generator=generator,
     )
     return Result(**row)
+
+
+def credit_model(tx: Tx, task_id: int, prompt_sha256: str | None, dropped: int) -> None:
+    tx.run(
+        "UPDATE annotation_result SET prompt_sha256 = %(prompt)s, dropped = %(dropped)s WHERE task_id = %(id)s",
+        id=task_id,
+        prompt=prompt_sha256,
+        dropped=dropped,
+    )
 
 
 def finalize(tx: Tx, task_id: int, reviewer_id: int, mode: ReviewMode) -> int:

@@ -22,6 +22,10 @@ APPROVE = Transition(Text("approve the task", "通过任务"), {Status.SUBMITTED
 REJECT = Transition(Text("reject the task", "驳回任务"), {Status.SUBMITTED}, Status.REJECTED)
 RECLAIM = Transition(Text("reclaim the task", "重领任务"), {Status.REJECTED}, Status.IN_PROGRESS)
 REASSIGN = Transition(Text("reassign the task", "转交任务"), {Status.IN_PROGRESS, Status.REJECTED}, Status.IN_PROGRESS)
+# It changes no status; only the origins count.
+SUGGEST = Transition(
+    Text("suggest items", "生成建议"), {Status.UNCLAIMED, Status.IN_PROGRESS, Status.REJECTED}, Status.IN_PROGRESS
+)
 CANCEL_WITH_SOURCE = Transition(Text("cancel the task", "取消任务"), set(Status) - {Status.CANCELLED}, Status.CANCELLED)
 
 # An approved extraction's QA generation.

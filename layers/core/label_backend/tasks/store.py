@@ -104,14 +104,16 @@ def insert_extractions(
     )
 
 
-def insert_qa_task(tx: Tx, extraction_id: int) -> int:
+def insert_qa_task(tx: Tx, extraction_id: int, ai_model: str | None = None) -> int:
     task_id: int = tx.value(
         f"""WITH created AS (
-                INSERT INTO annotation_task (project_id, source_id, unit_id, data_type, phase, task_type, priority)
-                SELECT project_id, source_id, unit_id, data_type, 'QA_GENERATION', task_type, priority
+                INSERT INTO annotation_task
+                    (project_id, source_id, unit_id, data_type, phase, task_type, priority, ai_model)
+                SELECT project_id, source_id, unit_id, data_type, 'QA_GENERATION', task_type, priority, %(ai_model)s
                 FROM annotation_task WHERE id = %(id)s RETURNING *)
             {_history("created", "NULL")}""",
         id=extraction_id,
+        ai_model=ai_model,
         **_operator(None),
     )
     return task_id

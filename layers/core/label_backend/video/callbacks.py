@@ -20,10 +20,10 @@ from label_backend.plumbing.validation import json_file, validate
 from label_backend.sources import keys
 from label_backend.sources import store as sources
 from label_backend.video import service, store
-from label_backend.video.models import MAX_FRAMES, Callback
+from label_backend.video.models import MAX_FRAMES, Callback, JobType
 
 _PATIENCE = timedelta(minutes=30)  # Beyond the video's own length.
-_MAX_LIST_BYTES = 8 * 2**20
+_MAX_OUTPUT_BYTES = 8 * 2**20
 _MAX_ERROR_CHARS = 2000
 
 
@@ -71,7 +71,7 @@ def receive(job_id: int, secret: str, ip_address: str | None, callback: Callback
         return
     if not _is_awaited(job, secret):
         return
-    listed = listed_frames(job, callback.output_path or "") if callback.success else []
+    total_units = _units_in(job, callback.output_path or "") if callback.success else None
     with transaction(job["company_id"]) as tx:
         open_job_id = jobs.open_job_id(tx, jobs.JobKind.VIDEO, job_id, lock=True)
         source = sources.find(tx, job["source_id"], lock=True)
@@ -85,7 +85,7 @@ def receive(job_id: int, secret: str, ip_address: str | None, callback: Callback
                 job_id,
                 output_path=callback.output_path,
                 deadline_at=None,
-                total_units=len(listed),
+                total_units=total_units,
                 processed_units=0,
                 position=None,
             )
@@ -97,15 +97,20 @@ def receive(job_id: int, secret: str, ip_address: str | None, callback: Callback
         jobs.restart(tx, open_job_id, wait or 0)
 
 
-def listed_frames(job: Row, output_path: str) -> list[ListedFrame]:
+def output(job: Row, output_path: str) -> bytes:
     """Read again by the worker, since the service can still change the file."""
     _check_inside(job, output_path, "outputPath")
     try:
-        content = SOURCE_BUCKET.get(output_path, at_most=_MAX_LIST_BYTES + 1)
+        content = SOURCE_BUCKET.get(output_path, at_most=_MAX_OUTPUT_BYTES + 1)
     except Missing:
         raise Invalid.field("outputPath", "There is no such file; write it first", "该文件不存在，请先写入") from None
-    if len(content) > _MAX_LIST_BYTES:
-        raise Invalid.field("outputPath", "The list is over the limit of 8 MiB", "列表超过 8 MiB 的上限")
+    if len(content) > _MAX_OUTPUT_BYTES:
+        raise Invalid.field("outputPath", "The file is over the limit of 8 MiB", "文件超过 8 MiB 的上限")
+    return content
+
+
+def listed_frames(job: Row, output_path: str) -> list[ListedFrame]:
+    content = output(job, output_path)
     adapter = TypeAdapter(dict[str, Annotated[list[ListedFrame], Field(min_length=1, max_length=MAX_FRAMES)]])
     frames = validate(adapter, {"outputPath": json_file(content, "outputPath")})["outputPath"]
     seen = set()
@@ -115,6 +120,14 @@ def listed_frames(job: Row, output_path: str) -> list[ListedFrame]:
             raise Invalid.field(f"outputPath.{place}.frame_index", "Is listed twice", "重复出现")
         seen.add(frame.frame_index)
     return frames
+
+
+def _units_in(job: Row, output_path: str) -> int:
+    if job["job_type"] == JobType.FRAME_EXTRACT:
+        return len(listed_frames(job, output_path))
+    if not output(job, output_path).strip():
+        raise Invalid.field("outputPath", "The file is empty; write the description", "文件是空的，请写入描述")
+    return int(job["total_units"])
 
 
 def _check_inside(job: Row, path: str, field: str) -> None:

@@ -7,6 +7,8 @@ from label_backend.plumbing.choices import Choice
 from label_backend.plumbing.models import ClosedModel, Message, Model, Time
 
 MAX_FRAMES = 20_000
+MAX_CLIP_SECONDS = 4 * 3600
+SCENE_SECONDS = 60
 
 
 class JobType(Choice):
@@ -37,7 +39,9 @@ class FrameOrder(ClosedModel):
 class ClipOrder(Model):
     start_sec: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     end_sec: float | None = Field(default=None, gt=0, allow_inf_nan=False)
-    model: Annotated[str, StringConstraints(max_length=200)] | None = None
+    """One past the video's end means its end."""
+    model: Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)] | None = None
+    """Without it, the setting `model_vision`."""
 
 
 class VideoJob(Model):
@@ -47,7 +51,7 @@ class VideoJob(Model):
     status: VideoJobStatus
     params: dict[str, Any]
     total_units: int | None
-    """An estimate until the job ends; for key frames, null."""
+    """Frames, or a description's scenes. An estimate until the job ends; for key frames, null."""
     processed_units: int
     output_path: str | None
     derived_source_id: int | None

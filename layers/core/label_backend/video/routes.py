@@ -21,8 +21,8 @@ def process_frames(tx: Tx, source_id: TextId, body: FrameOrder) -> VideoJob:
 
 @routes.post("/api/video/{sourceId}/process-to-text", Role.ADMIN, Audit("VIDEO_TO_TEXT", "SOURCE", ("model",)))
 def process_to_text(tx: Tx, source_id: TextId, body: ClipOrder) -> VideoJob:
-    """Answers AI_NOT_CONFIGURED: describing a clip needs a model, and none is called."""
-    return service.process_to_text(tx, source_id)
+    """Start a job that describes a clip. The description becomes a TEXT source."""
+    return service.process_to_text(tx, source_id, body)
 
 
 @routes.get("/api/video/{sourceId}/jobs", Role.ADMIN)

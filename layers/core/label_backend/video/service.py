@@ -1,12 +1,14 @@
 """A video job's life. Whatever changes one holds its source's lock."""
 
 import math
+from itertools import pairwise
 
+from label_backend.ai import operator
 from label_backend.config import keys as settings
 from label_backend.config import service as config
 from label_backend.plumbing import jobs
 from label_backend.plumbing.database import NOW, Row, Tx
-from label_backend.plumbing.errors import Code, NotFound, Refusal
+from label_backend.plumbing.errors import Code, Invalid, NotFound, Refusal
 from label_backend.plumbing.messages import Text
 from label_backend.plumbing.paging import Filter, Page, PageNumber, PageQuery
 from label_backend.plumbing.states import Transition
@@ -15,7 +17,18 @@ from label_backend.sources import states as source_states
 from label_backend.sources import store as source_store
 from label_backend.sources.models import DataType, SourceStatus
 from label_backend.video import states, store
-from label_backend.video.models import MAX_FRAMES, Frame, FrameOrder, JobType, Mode, VideoJob, VideoJobStatus
+from label_backend.video.models import (
+    MAX_CLIP_SECONDS,
+    MAX_FRAMES,
+    SCENE_SECONDS,
+    ClipOrder,
+    Frame,
+    FrameOrder,
+    JobType,
+    Mode,
+    VideoJob,
+    VideoJobStatus,
+)
 
 FIRST_RETRY_SECONDS = 5
 
@@ -26,9 +39,15 @@ def process_frames(tx: Tx, source_id: int, order: FrameOrder) -> VideoJob:
     return VideoJob.model_validate(_start_cutting(tx, source, order))
 
 
-def process_to_text(tx: Tx, source_id: int) -> VideoJob:
-    _video(tx, source_id)
-    raise _no_model()
+def process_to_text(tx: Tx, source_id: int, order: ClipOrder | None = None) -> VideoJob:
+    return VideoJob.model_validate(_start_describing(tx, _video(tx, source_id, lock=True), order or ClipOrder()))
+
+
+def scenes(params: Row) -> list[tuple[float, float]]:
+    """A clip in equal parts, each short enough for a few frames to show."""
+    start, length = params["startSec"], params["endSec"] - params["startSec"]
+    count = math.ceil(length / SCENE_SECONDS)
+    return list(pairwise(start + length * index / count for index in range(count + 1)))
 
 
 def start_as_configured(tx: Tx, source: Row) -> None:
@@ -38,17 +57,19 @@ def start_as_configured(tx: Tx, source: Row) -> None:
         if wanted == "FRAMES":
             _start_cutting(tx, source, FrameOrder())
         elif wanted == "TEXT":
-            raise _no_model()
+            _start_describing(tx, source, ClipOrder())
     except Refusal as refusal:
         source_store.set_warning(tx, source["id"], "video", refusal.code, refusal.text)
 
 
 def reset(tx: Tx, job_id: int) -> VideoJob:
-    """It goes on from the frames that were already cut."""
+    """It goes on from the frames that were already cut. A description begins again."""
     source, job = locked(tx, job_id)
     status = states.RESET.apply(job["status"])
     _check_idle(tx, source)
     job = store.update(tx, job_id, status=status, retry_count=0, error_message=None, completed_at=None)
+    if job["job_type"] == JobType.VIDEO_TO_TEXT:
+        job = store.update(tx, job_id, processed_units=0)
     _queue(tx, source, job)
     return VideoJob.model_validate(job)
 
@@ -116,6 +137,32 @@ def _start_cutting(tx: Tx, source: Row, order: FrameOrder) -> Row:
     return job
 
 
+def _start_describing(tx: Tx, source: Row, order: ClipOrder) -> Row:
+    operator.require_model(Text("Cut the video into frames with process-frames.", "请改用 process-frames 抽帧。"))
+    sources.require_usable(source)
+    _check_idle(tx, source)
+    duration = source["duration_sec"]
+    start, end = order.start_sec or 0, min(order.end_sec or duration, duration)
+    if start >= end:
+        raise Invalid.field(
+            "startSec", f"Must be before the clip's end, at {end:g} s", f"须早于片段的终点（{end:g} 秒）"
+        )
+    if end - start > MAX_CLIP_SECONDS:
+        raise Refusal(
+            Code.TOO_LARGE,
+            "One description is limited to 4 hours of video. Describe it in parts, with startSec and endSec.",
+            "一次最多描述 4 小时的视频。请用 startSec 和 endSec 分段处理。",
+        )
+    if order.model:
+        config.check_model(tx, order.model, "model")
+    params = {"startSec": start, "endSec": end, "model": order.model or None}
+    job = store.insert(
+        tx, source_id=source["id"], job_type=JobType.VIDEO_TO_TEXT, params=params, total_units=len(scenes(params))
+    )
+    _queue(tx, source, job)
+    return job
+
+
 def _queue(tx: Tx, source: Row, job: Row) -> None:
     if source["status"] == SourceStatus.PENDING:
         source_store.update(tx, source["id"], status=source_states.BEGIN_PREPROCESSING.apply(source["status"]))
@@ -140,11 +187,3 @@ def _video(tx: Tx, source_id: int, *, lock: bool = False) -> Row:
             f"资料 {source_id} 的类型是 {source['data_type']}，不是视频。请选择视频。",
         )
     return source
-
-
-def _no_model() -> Refusal:
-    return Refusal(
-        Code.AI_NOT_CONFIGURED,
-        "No model is set up to describe a video. Cut it into frames with process-frames.",
-        "尚未配置用于描述视频的模型。请改用 process-frames 抽帧。",
-    )

@@ -5,22 +5,26 @@ from datetime import UTC, datetime
 
 from label_backend.ai import service as ai
 from label_backend.plumbing.database import NOW, Row, Tx
-from label_backend.plumbing.errors import Code, Invalid, Refusal
-from label_backend.plumbing.leases import Lease, LeaseLost, Worker
+from label_backend.plumbing.errors import Code, Invalid, Refusal, Transient
+from label_backend.plumbing.leases import Lease, LeaseLost, NotYet, Worker
 from label_backend.plumbing.logs import logger
 from label_backend.plumbing.messages import Text
 from label_backend.plumbing.storage import SOURCE_BUCKET
 from label_backend.sources import keys
 from label_backend.sources import store as sources
-from label_backend.video import callbacks, frames, service, states, store
-from label_backend.video.models import VideoJobStatus
+from label_backend.video import callbacks, descriptions, frames, service, states, store
+from label_backend.video.models import JobType, VideoJobStatus
 from label_media.errors import Unreadable
 
-_DIED = Text("The worker stopped without a word, as when it runs out of memory.", "处理进程意外中止，可能是内存不足。")
-_SILENT = Text("The AI service did not call back before the deadline.", "AI 服务未在期限内回调。")
-_BROKE = Text(
-    "An internal error stopped the work. If it recurs, tell the operator.",
-    "内部错误导致处理中断。如仍失败，请联系运维人员。",
+_DIED = Transient(
+    Text("The worker stopped without a word, as when it runs out of memory.", "处理进程意外中止，可能是内存不足。")
+)
+_SILENT = Transient(Text("The AI service did not call back before the deadline.", "AI 服务未在期限内回调。"))
+_BROKE = Transient(
+    Text(
+        "An internal error stopped the work. If it recurs, tell the operator.",
+        "内部错误导致处理中断。如仍失败，请联系运维人员。",
+    )
 )
 
 
@@ -38,55 +42,85 @@ def _advance(lease: Lease) -> None:
             )
             if ai.is_the_provider() and not job["output_path"]:  # Output that is only half taken in is kept.
                 job, callback_url = callbacks.expect(tx, source, job)
-    cause = _DIED if died else _attempt(lease, source, job, callback_url)
-    if cause:
+    failure = _DIED if died else _attempt(lease, source, job, callback_url)
+    if failure:
         wait = service.retry_wait(job)
-        with lease.last_step() if wait is None else lease.postponed(wait) as tx:
-            service.record_failure(tx, *service.locked(tx, job["id"]), cause)
+        with lease.last_step() if wait is None else lease.postponed(max(wait, failure.retry_after)) as tx:
+            service.record_failure(tx, *service.locked(tx, job["id"]), failure.text)
 
 
-def _attempt(lease: Lease, source: Row, job: Row, callback_url: str | None) -> Text | None:
-    """Gives up the lease, or else returns the cause of a failure."""
+def _attempt(lease: Lease, source: Row, job: Row, callback_url: str | None) -> Transient | None:
+    """Gives up the lease, or else returns a failure that the job's retries may get past."""
+    describes = job["job_type"] == JobType.VIDEO_TO_TEXT
     try:
         if callback_url:
-            ai.start("video/extract-frames", _request(source, job, callback_url))
+            _ask_the_service(lease, source, job, callback_url)
         if job["deadline_at"]:
             return _await_callback(lease, job["deadline_at"])
-        if frames.collect(lease, job) if job["output_path"] else frames.cut(lease, source, job):
+        if describes:
+            _describe(lease, source, job)
+        elif frames.collect(lease, job) if job["output_path"] else frames.cut(lease, source, job):
             _succeed(lease)
         else:
             with lease.postponed(0):
                 pass
-    except LeaseLost:
+    except (LeaseLost, NotYet):
         raise
     except frames.TooManyFrames:
         raise service.too_many_frames() from None
     except Invalid as error:  # The service's output is at fault, so the next attempt asks for it anew.
+        if not job["output_path"]:
+            raise
         with lease.step() as tx:
             store.update(tx, service.locked(tx, job["id"])[1]["id"], output_path=None, processed_units=0, position=None)
-        return error.text
+        return Transient(error.text)
     except Unreadable as error:
-        return Text(error.en, error.zh)
+        return Transient(Text(error.en, error.zh))
     except Exception as error:
         if not isinstance(error, Refusal) or error.code is Code.UNAVAILABLE:
             logger.exception("A video job's attempt failed", video_job_id=job["id"])
-        return error.text if isinstance(error, Refusal) else _BROKE
+        if isinstance(error, Transient) or not isinstance(error, Refusal):
+            return error if isinstance(error, Transient) else _BROKE
+        if describes:  # Such as a spent quota, or a reply that was filtered.
+            raise
+        return Transient(error.text)
     return None
 
 
-def _request(source: Row, job: Row, callback_url: str) -> Row:
-    return {
+def _ask_the_service(lease: Lease, source: Row, job: Row, callback_url: str) -> None:
+    params = job["params"]
+    request = {
         "bucket": SOURCE_BUCKET.name,
         "video_path": source["file_path"],
-        "frame_interval": job["params"]["frameInterval"],
-        "mode": job["params"]["mode"],
         "job_id": job["id"],
         "callback_url": callback_url,
         "output_prefix": callbacks.prefix(job),
     }
+    if job["job_type"] == JobType.FRAME_EXTRACT:
+        ai.start("video/extract-frames", request | {"frame_interval": params["frameInterval"], "mode": params["mode"]})
+        return
+    with lease.step() as tx:
+        call = descriptions.call_for(tx, source, job)
+    try:
+        with lease.kept_alive():
+            ai.start_description(call, request | {"start_sec": params["startSec"], "end_sec": params["endSec"]})
+    except NotYet:  # Nothing was sent, so no callback may be awaited.
+        with lease.step() as tx:
+            status = states.PUT_OFF.apply(service.locked(tx, job["id"])[1]["status"])
+            store.update(tx, job["id"], status=status, deadline_at=None)
+        raise
 
 
-def _await_callback(lease: Lease, deadline: datetime) -> Text | None:
+def _describe(lease: Lease, source: Row, job: Row) -> None:
+    document = descriptions.delivered(job) if job["output_path"] else descriptions.written_here(lease, source, job)
+    with lease.last_step() as tx:
+        source, job = service.locked(tx, job["id"])
+        derived = descriptions.publish(tx, source, job, document)
+        made = {"derived_source_id": derived["id"], "output_path": derived["file_path"]}
+        service.end(tx, source, job, states.SUCCEED, processed_units=job["total_units"], error_message=None, **made)
+
+
+def _await_callback(lease: Lease, deadline: datetime) -> Transient | None:
     seconds = math.ceil((deadline - datetime.now(UTC)).total_seconds())
     if seconds <= 0:
         return _SILENT

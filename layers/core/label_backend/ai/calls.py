@@ -1,0 +1,135 @@
+"""One piece of work for a model: decided in a transaction, sent outside any, and entered in the ledger."""
+
+import hashlib
+import random
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import auto
+
+from label_backend.ai import endpoints, failures, instructions, operator, slots
+from label_backend.ai.endpoints import Endpoint
+from label_backend.config import keys
+from label_backend.config import service as config
+from label_backend.plumbing.choices import Choice
+from label_backend.plumbing.database import Row, Tx, transaction
+from label_backend.plumbing.errors import Unavailable
+from label_backend.plumbing.logs import logger
+from label_backend.plumbing.messages import Text
+
+QUICK_TRIES = 3
+FIRST_PAUSE_SECONDS = 1.0
+_QUICK_SECONDS = 30
+
+
+class Purpose(Choice):
+    EXTRACT_TEXT = auto()
+    EXTRACT_IMAGE = auto()
+    QA_FROM_TEXT = auto()
+    QA_FROM_IMAGE = auto()
+    VIDEO_TO_TEXT = auto()
+    FINETUNE = auto()
+
+
+_SETTINGS = {
+    Purpose.EXTRACT_TEXT: (keys.MODEL_DEFAULT, keys.PROMPT_EXTRACT_TEXT),
+    Purpose.EXTRACT_IMAGE: (keys.MODEL_VISION, keys.PROMPT_EXTRACT_IMAGE),
+    Purpose.QA_FROM_TEXT: (keys.MODEL_DEFAULT, keys.PROMPT_QA_TEXT),
+    Purpose.QA_FROM_IMAGE: (keys.MODEL_VISION, keys.PROMPT_QA_IMAGE),
+    Purpose.VIDEO_TO_TEXT: (keys.MODEL_VISION, keys.PROMPT_VIDEO_TO_TEXT),
+}
+
+
+@dataclass(frozen=True)
+class Call:
+    endpoint: Endpoint
+    company_id: int
+    project_id: int
+    purpose: Purpose
+    target_id: int
+    model: str
+    instructions: str = ""
+    urgent: bool = True
+    """Someone is waiting for it."""
+
+    @property
+    def prompt_sha256(self) -> str | None:
+        return hashlib.sha256(self.instructions.encode()).hexdigest() if self.instructions else None
+
+    def post(self, path: str, request: Row, *, tries: int = QUICK_TRIES, quote: bool = True) -> Row:
+        """A brief failure is sat out here. One that lasts is left to the job's own, longer waits."""
+        began = time.monotonic()
+        for tried in range(tries - 1):
+            try:
+                return self._post_once(path, request, quote)
+            except failures.Passing as failure:
+                is_slow = time.monotonic() - began + failure.retry_after > _QUICK_SECONDS
+                if is_slow or isinstance(failure, failures.TimedOut):
+                    raise
+                time.sleep(max(failure.retry_after, FIRST_PAUSE_SECONDS * 2**tried * random.uniform(1, 1.5)))
+        return self._post_once(path, request, quote)
+
+    def enter(self, tx: Tx, usage: object = None, cause: Text | None = None) -> None:
+        counts = usage if isinstance(usage, dict) else {}
+        tx.insert(
+            "model_call",
+            project_id=self.project_id,
+            purpose=self.purpose,
+            target_id=self.target_id,
+            provider=self.endpoint.provider,
+            model=self.model,
+            prompt_sha256=self.prompt_sha256,
+            prompt_tokens=_count(counts.get("prompt_tokens")),
+            completion_tokens=_count(counts.get("completion_tokens")),
+            error_message=cause,
+        )
+
+    def _post_once(self, path: str, request: Row, quote: bool) -> Row:
+        with slots.held(self.endpoint.base_url, urgent=self.urgent):
+            try:
+                reply = self.endpoint.send("POST", path, json=request, quote=quote)
+            except (failures.Final, failures.Passing) as failure:
+                if isinstance(failure, failures.Passing) and failure.retry_after:
+                    slots.pause(self.endpoint.base_url, failure.retry_after)
+                self._enter_alone(None, failure.text)
+                raise
+        self._enter_alone(reply.get("usage"), None)
+        return reply
+
+    def _enter_alone(self, usage: object, cause: Text | None) -> None:
+        """It has been paid for, whatever becomes of the job."""
+        try:
+            with transaction(self.company_id) as tx:
+                self.enter(tx, usage, cause)
+        except Unavailable:
+            logger.exception("A call is missing from the ledger", purpose=self.purpose, target_id=self.target_id)
+
+
+def prepare(
+    tx: Tx,
+    purpose: Purpose,
+    owner: Row,
+    target_id: int,
+    model: str | None = None,
+    *,
+    predicates: Collection[str] = (),
+    urgent: bool = True,
+) -> Call:
+    """With the settings of the `owner` row's project. `predicates` are those of the facts to ask about."""
+    project_id = owner["project_id"]
+    endpoint = endpoints.in_force(tx, project_id)
+    model_key, prompt_key = _SETTINGS[purpose]
+    model = model or config.value(tx, model_key, project_id)
+    config.check_model(tx, model, "model")
+    prompt, ontology = config.value(tx, prompt_key, project_id), config.ontology(tx, project_id)
+    written = instructions.write(prompt_key, prompt, ontology, predicates, endpoint.provider)
+    return Call(endpoint, owner["company_id"], project_id, purpose, target_id, model, written, urgent)
+
+
+def longest_seconds() -> float:
+    """What one `post` can take, for work that must hand over before Lambda's time is up."""
+    return _QUICK_SECONDS + slots.PATIENCE_SECONDS + operator.settings().timeout_seconds
+
+
+def _count(value: object) -> int | None:
+    return value if type(value) is int and 0 <= value < 2**53 else None

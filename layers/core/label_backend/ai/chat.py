@@ -1,0 +1,190 @@
+"""The `chat` provider: an OpenAI-shaped API, called directly."""
+
+import base64
+import json
+from collections.abc import Sequence
+from urllib.parse import quote, urlsplit
+
+from label_backend.ai import boxes, endpoints, failures, operator, replies, tuning
+from label_backend.ai.calls import Call
+from label_backend.ai.tuning import Stage, Tuning, TuningOrder
+from label_backend.plumbing.database import Row
+from label_backend.plumbing.messages import Text
+from label_backend.plumbing.storage import EXPORT_BUCKET, SOURCE_BUCKET
+
+PICTURE_PIXELS = 2048
+FRAME_PIXELS = 768
+_PICTURE_BYTES = 5_000_000 * 3 // 4  # Zhipu's limit, also as base64.
+_TEMPERATURE = 0.2
+_ZHIPU_HOSTS = (".bigmodel.cn", ".z.ai")
+_UPLOAD_SECONDS = 600
+_JOBS_A_PAGE = 100
+_MAX_PAGES = 50
+_STAGES = {"succeeded": Stage.SUCCEEDED, "failed": Stage.FAILED, "cancelled": Stage.FAILED}
+
+_takes_no_hints: set[tuple[str, str, str]] = set()
+
+
+def extract_text(call: Call, text: str, file_path: str) -> list[object]:
+    return replies.entries_in(_ask(call, text), "items")
+
+
+def extract_image(call: Call, unit: Row) -> list[object]:
+    from label_media import images
+
+    jpeg = _fitted(SOURCE_BUCKET.get(unit["image_path"]), PICTURE_PIXELS)
+    declared = operator.settings().box_scale
+    scale = images.size_of(jpeg) if declared == "pixels" else (int(declared), int(declared))
+    answer = _ask(call, [_picture(call, jpeg), _words("This is the picture.")])
+    return [boxes.in_pixels(entry, scale, unit) for entry in replies.entries_in(answer, "items")]
+
+
+def write_pairs(call: Call, facts: list[Row], image_path: str | None) -> list[object]:
+    # Offsets and boxes would only cost tokens.
+    stated = ({name: value for name, value in fact.items() if isinstance(value, str)} for fact in facts)
+    listed = "\n".join(json.dumps({"index": index} | fact, ensure_ascii=False) for index, fact in enumerate(stated))
+    if image_path is None:
+        return replies.entries_in(_ask(call, listed), "pairs")
+    picture = _picture(call, _fitted(SOURCE_BUCKET.get(image_path), PICTURE_PIXELS))
+    return replies.entries_in(_ask(call, [picture, _words(listed)]), "pairs")
+
+
+def describe(call: Call, frames: Sequence[tuple[float, bytes]]) -> str:
+    """Each frame is its time and a JPEG."""
+    times = ", ".join(f"{seconds:.1f}" for seconds, _ in frames)
+    pictures = [_picture(call, _fitted(jpeg, FRAME_PIXELS)) for _, jpeg in frames]
+    return _ask(call, [*pictures, _words(f"These are the clip's frames, at {times} seconds.")])
+
+
+def upload(call: Call, key: str) -> str:
+    file = ("train.jsonl", EXPORT_BUCKET.get(key), "application/jsonl")
+    reply = call.endpoint.send(
+        "POST", "files", seconds=_UPLOAD_SECONDS, files={"file": file}, data={"purpose": "fine-tune"}
+    )
+    return tuning.id_in(reply.get("id"))
+
+
+def start_tuning(call: Call, order: TuningOrder) -> Tuning:
+    request: Row = {"model": call.model, "training_file": order.file_id}
+    if order.params:
+        request["hyperparameters"] = order.params
+    if _is_zhipu(call):  # OpenAI refuses a field that it does not know.
+        request["request_id"] = order.request_id
+    return _tuning(call.post("fine_tuning/jobs", request, tries=1))
+
+
+def find_tuning(call: Call, order: TuningOrder) -> Tuning | None:
+    """By its training file, which was uploaded for this order alone."""
+    after: Row = {}
+    for _ in range(_MAX_PAGES):
+        try:
+            page = _look(call, "fine_tuning/jobs", limit=_JOBS_A_PAGE, **after)
+        except failures.Final as failure:
+            if failure.status in (401, 403):
+                raise
+            break
+        jobs = page.get("data")
+        if not isinstance(jobs, list) or not all(isinstance(job, dict) and "training_file" in job for job in jobs):
+            break
+        for job in jobs:
+            if str(job["training_file"]) == order.file_id:
+                return _tuning(job)
+        if not jobs or not page.get("has_more", len(jobs) >= _JOBS_A_PAGE):
+            return None
+        after = {"after": tuning.id_in(jobs[-1].get("id"))}
+    raise tuning.Untraceable(order.request_id)
+
+
+def read_tuning(call: Call, job_id: str) -> Tuning:
+    return _tuning(_look(call, f"fine_tuning/jobs/{quote(job_id, safe='')}"))
+
+
+def _look(call: Call, path: str, **query: object) -> Row:
+    return call.endpoint.send("GET", path, seconds=tuning.LOOK_SECONDS, params=query)
+
+
+def _tuning(job: Row) -> Tuning:
+    status = str(job.get("status")).lower()
+    return Tuning(
+        tuning.id_in(job.get("id")),
+        _STAGES.get(status, Stage.RUNNING),
+        tuning.name_in(job.get("fine_tuned_model")),
+        endpoints.error_in(job)[1] or status,
+        job.get("trained_tokens"),
+    )
+
+
+def _ask(call: Call, material: str | list[Row]) -> str:
+    if isinstance(material, str):
+        messages = [{"role": "system", "content": call.instructions}, {"role": "user", "content": material}]
+    else:  # Many vision models' templates have no system role.
+        messages = [{"role": "user", "content": [_words(call.instructions), *material]}]  # type: ignore[dict-item]
+    hints: Row = {"temperature": _TEMPERATURE}
+    if isinstance(material, str):  # Zhipu's vision models refuse it.
+        hints["response_format"] = {"type": "json_object"}
+    if _is_zhipu(call):
+        hints["thinking"] = {"type": "disabled"}
+    return _answer(_complete(call, messages, hints))
+
+
+def _complete(call: Call, messages: Sequence[object], hints: Row) -> Row:
+    """The hints improve an answer, but each is refused by some server or model. That one is asked without them."""
+
+    def post(extra: Row) -> Row:
+        options = {
+            name: value for name, value in (extra | operator.settings().chat_options).items() if value is not None
+        }
+        return call.post("chat/completions", options | {"model": call.model, "messages": messages, "stream": False})
+
+    asked = call.endpoint.base_url, call.model, call.purpose
+    if asked in _takes_no_hints:
+        return post({})
+    try:
+        return post(hints)
+    except failures.NotUnderstood:
+        reply = post({})
+    _takes_no_hints.add(asked)
+    return reply
+
+
+def _answer(reply: Row) -> str:
+    match reply:
+        case {"choices": [{"message": dict(message)} as choice, *_]}:
+            ending = choice.get("finish_reason")
+        case _:
+            raise failures.off_protocol()
+    if ending in ("sensitive", "content_filter") or message.get("refusal"):
+        raise failures.filtered()
+    if ending in ("network_error", "error", "abort"):
+        cause = Text("The model broke off in the middle of its reply. Try again.", "模型在回复途中出错，请重试。")
+        raise failures.Passing(cause, may_have_run=True)
+    if ending not in (None, "", "stop", "eos", "eos_token", "stop_sequence", "end_turn", "tool_calls"):
+        raise failures.cut_off()
+    content = message.get("content")
+    if isinstance(content, list):
+        parts = (part for part in content if isinstance(part, dict) and part.get("type", "text") == "text")
+        content = "".join(part["text"] for part in parts if isinstance(part.get("text"), str))
+    if answer := isinstance(content, str) and replies.answer_in(content):
+        return answer
+    raise failures.unusable("The model's reply holds no answer.", "模型的回复中没有答案。")
+
+
+def _is_zhipu(call: Call) -> bool:
+    dialect = operator.settings().dialect
+    host = f".{urlsplit(call.endpoint.base_url).hostname}"
+    return host.endswith(_ZHIPU_HOSTS) if dialect == "auto" else dialect == "zhipu"
+
+
+def _words(text: str) -> Row:
+    return {"type": "text", "text": text}
+
+
+def _picture(call: Call, jpeg: bytes) -> Row:
+    prefix = "" if _is_zhipu(call) else "data:image/jpeg;base64,"
+    return {"type": "image_url", "image_url": {"url": prefix + base64.b64encode(jpeg).decode()}}
+
+
+def _fitted(jpeg: bytes, max_side: int) -> bytes:
+    from label_media import images  # Work on texts never loads Pillow.
+
+    return images.fitted(jpeg, max_side, _PICTURE_BYTES)

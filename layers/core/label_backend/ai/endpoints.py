@@ -1,0 +1,149 @@
+"""The one place from which a request, and with it the key, leaves for a provider."""
+
+import json
+import math
+import re
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from label_backend.ai import failures, operator
+from label_backend.ai.operator import ProviderName
+from label_backend.config import checks, keys
+from label_backend.config import service as config
+from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.errors import Code, Refusal
+from label_backend.plumbing.messages import Text
+
+MAX_REPLY_BYTES = 4 * 2**20
+_CONNECT_SECONDS = 10
+_QUOTED_CHARS = 300
+_ERROR_CODE = re.compile(r"[0-9]{4}|[a-z_]{1,40}")
+_UNPRINTABLE = re.compile("[\\s\0-\x1f\ud800-\udfff]+")
+# A signed link or a callback's URL carries its secret there.
+_QUERY = re.compile(r"\?[^\s\"']*=[^\s\"']*")
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    provider: ProviderName
+    base_url: str
+
+    def send(self, method: str, path: str, *, seconds: float | None = None, quote: bool = True, **content: Any) -> Row:
+        """The reply's JSON object, empty if it has none. With `quote`, a failure repeats what the server said."""
+        import httpx
+
+        settings = operator.settings()
+        self._check_allowed(settings)
+        seconds = seconds or settings.timeout_seconds
+        deadline = time.monotonic() + seconds
+        headers = {"Authorization": f"Bearer {settings.api_key}"} if settings.api_key else {}
+        timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
+        try:
+            # No redirect is followed, so the key reaches this address alone.
+            with httpx.stream(method, f"{self.base_url}/{path}", headers=headers, timeout=timeout, **content) as reply:
+                received = bytearray()
+                for chunk in reply.iter_bytes():
+                    received += chunk
+                    if len(received) > MAX_REPLY_BYTES:
+                        raise failures.unusable("The reply is over the limit of 4 MiB.", "回复超过 4 MiB 的上限。")
+                    if time.monotonic() > deadline:
+                        raise httpx.ReadTimeout("A trickle of bytes keeps off httpx's own time-out")
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL) as error:
+            raise failures.Passing(_unreachable(error), may_have_run=False) from None
+        except httpx.TimeoutException:
+            raise failures.TimedOut(_silent(seconds), may_have_run=True) from None
+        except httpx.HTTPError as error:
+            raise failures.Passing(_unreachable(error), may_have_run=True) from None
+        body = _json_object(received)
+        if reply.is_success and not (body.get("error") and "status" not in body):  # A failed job has an error too.
+            return body
+        code, said = error_in(body)
+        wait = _retry_after(reply.headers.get("Retry-After", ""))
+        raise failures.of_reply(reply.status_code, code, said if quote else "", wait)
+
+    def _check_allowed(self, settings: operator.Settings) -> None:
+        """At each call, since the operator may have withdrawn an address that a company chose earlier."""
+        if self.provider is not settings.provider or self.base_url not in _admitted(settings):
+            raise Refusal(
+                Code.AI_NOT_CONFIGURED,
+                "The operator no longer allows this provider or address. "
+                "Change glm_api_base_url, or ask for it to be added to LABEL_AI_ALLOWED_URLS.",
+                "运维人员已不再允许此提供方或地址。请修改 glm_api_base_url，或请对方将其加入 LABEL_AI_ALLOWED_URLS。",
+            )
+
+
+def in_force(tx: Tx, project_id: int) -> Endpoint:
+    operator.require_model()
+    if operator.settings().provider is ProviderName.SERVICE:
+        return of_service()
+    return Endpoint(ProviderName.CHAT, _chat_root(config.value(tx, keys.BASE_URL, project_id)))
+
+
+def of_service() -> Endpoint:
+    """It shares the buckets, so no company chooses its address."""
+    base_url = operator.settings().base_url
+    if not base_url:
+        raise Refusal(
+            Code.AI_NOT_CONFIGURED,
+            "The AI service has no address. Ask the operator to set LABEL_AI_BASE_URL.",
+            "尚未配置 AI 服务的地址，请运维人员设置 LABEL_AI_BASE_URL。",
+        )
+    return Endpoint(ProviderName.SERVICE, f"{base_url.rstrip('/').removesuffix('/api/v1')}/api/v1")
+
+
+def error_in(body: Row) -> tuple[str, str]:
+    """The provider's code and words, fit to be shown and stored."""
+    error = body.get("error") or body.get("detail") or body.get("error_message") or body
+    code, said = (error.get("code"), error.get("message")) if isinstance(error, dict) else (None, error)
+    if isinstance(said, list):  # FastAPI's validation errors, which echo their input beside `msg`.
+        said = "; ".join(str(item.get("msg")) for item in said if isinstance(item, dict))
+    key = operator.settings().api_key
+    code, said = (str(part or "").replace(key, "…") if key else str(part or "") for part in (code, said))
+    said = _QUERY.sub("?…", _UNPRINTABLE.sub(" ", said)[: 2 * _QUOTED_CHARS])
+    return code if _ERROR_CODE.fullmatch(code) else "", said[:_QUOTED_CHARS].strip()
+
+
+def _admitted(settings: operator.Settings) -> set[str]:
+    if settings.provider is ProviderName.SERVICE:
+        return {of_service().base_url}
+    return {_chat_root(url) for url in (keys.BASE_URL.default, *checks.allowed_urls())}
+
+
+def _chat_root(url: str) -> str:
+    """People paste the whole address from a provider's example."""
+    return url.strip().rstrip("/").removesuffix("/chat/completions")
+
+
+def _json_object(received: bytearray) -> Row:
+    with suppress(ValueError, RecursionError):
+        if isinstance(body := json.loads(received), dict):
+            return body
+    return {}
+
+
+def _retry_after(header: str) -> int:
+    """Seconds, or a date."""
+    with suppress(ValueError, OverflowError):
+        return max(math.ceil(float(header)), 0)
+    with suppress(ValueError, TypeError, OverflowError):
+        return max(math.ceil((parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds()), 0)
+    return 0
+
+
+def _unreachable(error: Exception) -> Text:
+    kind = type(error).__name__  # Its words can hold a header or the URL.
+    return Text(
+        f"The connection to the model's server failed ({kind}). Ask the operator to check it and its address.",
+        f"与模型服务的连接失败（{kind}）。请运维人员检查该服务及其地址。",
+    )
+
+
+def _silent(seconds: float) -> Text:
+    return Text(
+        f"The model's server did not answer within {seconds:g} s. Try again; if it recurs, tell the operator.",
+        f"模型服务未在 {seconds:g} 秒内响应。请重试；如仍失败，请联系运维人员。",
+    )

@@ -1,0 +1,108 @@
+"""Why a call came to nothing, and whether another could do better."""
+
+from label_backend.plumbing.errors import Code, Refusal, Transient
+from label_backend.plumbing.messages import Text
+
+MAX_RETRY_AFTER_SECONDS = 3600
+
+_SPENT = Text("Its balance or quota is used up; tell the operator.", "余额或额度已用尽，请联系运维人员。")
+_BUSY = Text("It is over its rate limit. Try again later.", "请求过于频繁，请稍后重试。")
+_DOWN = Text("Try again; if it recurs, tell the operator.", "请重试；如仍失败，请联系运维人员。")
+_FILTERED = Text("Its content filter refused the material.", "内容未通过其安全审核。")
+_TOO_LONG = Text(
+    "The input is too long for the model. Lower segment_chars, or choose another model.",
+    "输入超出了模型的长度上限。请调小 segment_chars，或换用其他模型。",
+)
+_UNKNOWN_MODEL = Text("It has no such model. Check the model's name.", "该模型不存在，请核对模型名称。")
+_BAD_KEY = Text(
+    "It refused the key; ask the operator to check LABEL_AI_API_KEY.", "密钥被拒绝，请运维人员检查 LABEL_AI_API_KEY。"
+)
+_BAD_ADDRESS = Text("Check the base URL and the model's name.", "请核对 API 地址和模型名称。")
+_REFUSED = Text("It did not accept the request.", "请求未被接受。")
+
+# Zhipu's codes, then OpenAI's. The first two kinds come as HTTP 429, like a rate limit.
+_FINAL_CODES = {
+    **dict.fromkeys(("1113", *map(str, range(1308, 1322)), "insufficient_quota"), _SPENT),
+    **dict.fromkeys(("1301", "content_filter"), _FILTERED),
+    **dict.fromkeys(("1261", "context_length_exceeded"), _TOO_LONG),
+    **dict.fromkeys(("1211", "model_not_found"), _UNKNOWN_MODEL),
+}
+_BUSY_CODES = ("1302", "1305")
+_FINAL_STATUSES = {401: _BAD_KEY, 402: _SPENT, 403: _BAD_KEY, 404: _BAD_ADDRESS, 413: _TOO_LONG}
+
+
+class Final(Refusal):
+    """Asking again would end the same way, or be paid for again."""
+
+    def __init__(self, cause: Text, status: int | None = None) -> None:
+        super().__init__(Code.UNAVAILABLE, cause.en, cause.zh)
+        self.status = status
+
+
+class NotUnderstood(Final):
+    """The server found fault with the request's form, not with its content."""
+
+
+class Passing(Transient):
+    def __init__(self, cause: Text, retry_after: int = 0, *, may_have_run: bool) -> None:
+        super().__init__(cause, retry_after)
+        self.may_have_run = may_have_run
+
+
+class TimedOut(Passing):
+    """Not tried again at once: the server may still be working on it."""
+
+
+def of_reply(status: int, code: str, said: str, retry_after: int) -> Final | Passing:
+    name = f"HTTP {status}, code {code}" if code else f"HTTP {status}"
+    cause = Text(f"The model's server answered {name}.", f"模型服务返回了 {name}。")
+    # What a server says of a key often holds part of it.
+    quoted = Text(f"It said: {said}", f"对方提示：{said}") if said and status not in (401, 403) else None
+
+    def explained(reason: Text) -> Text:
+        return cause + reason + quoted if quoted else cause + reason
+
+    if reason := _FINAL_CODES.get(code) or _FINAL_STATUSES.get(status):
+        return Final(explained(reason), status)
+    is_busy = status == 429 or code in _BUSY_CODES
+    if is_busy or status == 408 or (status >= 500 and status != 501):
+        if retry_after > MAX_RETRY_AFTER_SECONDS:
+            later = Text(f"It asks for a wait of {retry_after:,} s.", f"对方要求等待 {retry_after:,} 秒。")
+            return Final(explained(later), status) if is_busy else Passing(explained(later), may_have_run=True)
+        return Passing(explained(_BUSY if is_busy else _DOWN), retry_after, may_have_run=not is_busy)
+    if status in (400, 422):
+        return NotUnderstood(explained(_REFUSED), status)
+    return Final(explained(_BAD_ADDRESS if 300 <= status < 400 else _REFUSED), status)
+
+
+def cut_off() -> Final:
+    return Final(
+        Text(
+            "The model's reply was cut off before its end, so none of it is used. "
+            "Try again, with shorter input or a model that may write more.",
+            "模型的回复未写完即被截断，因此不予采用。请缩短输入，或换用输出上限更高的模型后重试。",
+        )
+    )
+
+
+def filtered() -> Final:
+    return Final(
+        Text(
+            "The provider's content filter stopped the reply, so none of it is used.",
+            "回复被服务商的内容审核中止，因此不予采用。",
+        )
+    )
+
+
+def unusable(en: str, zh: str) -> Final:
+    return Final(Text(en, zh) + Text("Try again, or choose another model.", "请重试，或换用其他模型。"))
+
+
+def off_protocol() -> Final:
+    return Final(
+        Text(
+            "The server's reply is not what this provider's protocol says. "
+            "Ask the operator to check LABEL_AI_PROVIDER and the base URL.",
+            "服务端的回复不符合该提供方的协议。请运维人员检查 LABEL_AI_PROVIDER 和 API 地址。",
+        )
+    )

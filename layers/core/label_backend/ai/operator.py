@@ -1,0 +1,74 @@
+"""What the operator has set. Light, since the API functions ask it whether there is a model."""
+
+from enum import auto
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Json, ValidationError
+
+from label_backend.plumbing import environment
+from label_backend.plumbing.choices import Choice
+from label_backend.plumbing.errors import Code, Refusal
+from label_backend.plumbing.messages import Text
+
+_PREFIX = "LABEL_AI_"
+_Lower = BeforeValidator(str.lower)
+
+
+class ProviderName(Choice):
+    NONE = auto()
+    CHAT = auto()
+    SERVICE = auto()
+
+
+class Settings(BaseModel):
+    """Each is the variable LABEL_AI_ and its name."""
+
+    model_config = ConfigDict(defer_build=True, frozen=True)
+
+    provider: ProviderName = ProviderName.NONE
+    base_url: str = Field(default="", pattern=r"^(?i:https?)://[^\s/?#]+[^\s?#]*$")
+    api_key: str = Field(default="", pattern="^[!-~]+$", repr=False)
+    max_calls: int = Field(default=4, ge=1, le=1000)
+    timeout_seconds: float = Field(default=180, gt=0, le=600)
+    box_scale: Annotated[Literal["1000", "1", "pixels"], _Lower] = "1000"
+    dialect: Annotated[Literal["auto", "zhipu", "openai"], _Lower] = "auto"
+    chat_options: Json[dict[str, Any]] = Field(default_factory=dict)
+
+
+def settings() -> Settings:
+    given = {name: environment.optional(_PREFIX + name.upper()).strip() for name in Settings.model_fields}
+    try:
+        return Settings.model_validate({name: value for name, value in given.items() if value})
+    except ValidationError as error:
+        problem = error.errors()[0]
+    # Outside the handler, since the error quotes the value, which may be the key.
+    variable = _PREFIX + str(problem["loc"][0]).upper()
+    reason = "It must begin with http:// or https://" if variable.endswith("URL") else problem["msg"]
+    raise Refusal(
+        Code.AI_NOT_CONFIGURED,
+        f"The operator's {variable} is not valid. {reason}.",
+        f"运维人员设置的 {variable} 无效，请对照文档更正。",
+    )
+
+
+def has_model() -> bool:
+    """A misspelt provider counts, so that it fails with its cause and not in silence."""
+    return environment.optional("LABEL_AI_PROVIDER").strip().lower() not in ("", "none")
+
+
+def max_calls() -> int:
+    """Never a refusal: a bad setting must show in the calls that fail, not stop tasks from being made."""
+    try:
+        return settings().max_calls
+    except Refusal:
+        return 1
+
+
+def require_model(instead: Text | None = None) -> None:
+    if not has_model():
+        said = Text(
+            "No model is configured; the operator can set LABEL_AI_PROVIDER.",
+            "尚未配置模型，运维人员可设置 LABEL_AI_PROVIDER。",
+        )
+        said = said + instead if instead else said
+        raise Refusal(Code.AI_NOT_CONFIGURED, said.en, said.zh)

@@ -1,0 +1,74 @@
+"""The cap on concurrent calls to one address, shared by all workers. Losing it with Redis costs a few 429s."""
+
+import hashlib
+import math
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from label_backend.ai import operator
+from label_backend.plumbing import redis_store
+from label_backend.plumbing.errors import Unavailable
+from label_backend.plumbing.leases import NotYet
+
+PATIENCE_SECONDS = 60
+_LOOK_SECONDS = 0.1
+_SPARE_SECONDS = 15
+
+# Every entry is scored by when it expires, so a worker that dies frees its place, and each line is first come, first
+# served. Returns 0 for a slot, the milliseconds of a pause, or -1.
+_TAKE = """
+local holders, urgent, line, pause = unpack(KEYS)
+local ticket, limit, patience, hold = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
+local clock = redis.call('TIME')
+local now = clock[1] + clock[2] / 1e6
+for _, key in ipairs({holders, urgent, line}) do redis.call('ZREMRANGEBYSCORE', key, '-inf', now) end
+redis.call('ZADD', line, 'NX', now + patience, ticket)
+local paused = redis.call('PTTL', pause)
+if paused > 0 then return paused end
+local ahead = redis.call('ZRANK', line, ticket) + (line == urgent and 0 or redis.call('ZCARD', urgent))
+if redis.call('ZCARD', holders) + ahead >= limit then return -1 end
+redis.call('ZREM', line, ticket)
+redis.call('ZADD', holders, now + hold, ticket)
+return 0
+"""
+
+
+@contextmanager
+def held(base_url: str, *, urgent: bool) -> Iterator[None]:
+    """Urgent calls go first, and where there are several slots, the others leave one free for them."""
+    settings, ticket = operator.settings(), secrets.token_hex(8)
+    limit = settings.max_calls if urgent else max(settings.max_calls - 1, 1)
+    holders, line = _key(base_url, "holders"), _key(base_url, "urgent" if urgent else "bulk")
+    keys = [holders, _key(base_url, "urgent"), line, _key(base_url, "pause")]
+    arguments = [ticket, limit, PATIENCE_SECONDS + 1, settings.timeout_seconds + _SPARE_SECONDS]
+    give_up_at = time.monotonic() + PATIENCE_SECONDS
+    try:
+        while answer := _take(keys, arguments):
+            paused = max(answer, 0) / 1000
+            if time.monotonic() + paused >= give_up_at:
+                raise NotYet(math.ceil(paused))
+            time.sleep(paused or _LOOK_SECONDS)
+        yield
+    finally:
+        with suppress(Unavailable), redis_store.connection() as redis:
+            redis.zrem(holders, ticket)
+            redis.zrem(line, ticket)
+
+
+def pause(base_url: str, seconds: int) -> None:
+    """One worker was told Retry-After, and all of them honour it."""
+    key = _key(base_url, "pause")
+    with suppress(Unavailable), redis_store.connection() as redis:
+        if not redis.set(key, "", ex=seconds, nx=True):
+            redis.expire(key, seconds, gt=True)
+
+
+def _take(keys: list[str], arguments: list[object]) -> int:
+    with redis_store.connection() as redis:
+        return int(str(redis.eval(_TAKE, len(keys), *keys, *map(str, arguments))))
+
+
+def _key(base_url: str, part: str) -> str:
+    return redis_store.model_calls_key(hashlib.sha256(base_url.encode()).hexdigest()[:16], part)

@@ -1,0 +1,77 @@
+"""What a model proposed, reduced to the items that a person could submit as they are."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from label_backend.ai import replies
+from label_backend.config.ontology import Ontology
+from label_backend.extraction import evidence, items
+from label_backend.extraction.quotes import Finder, Place
+from label_backend.plumbing.database import Row
+from label_backend.plumbing.errors import Refusal
+from label_backend.tasks.models import MAX_ITEMS
+
+
+def usable(entries: Sequence[object], unit: Row, ontology: Ontology | None) -> list[Row]:
+    finder = None if unit["image_path"] else Finder(unit["text"])
+    kept: dict[tuple[str, ...], Row] = {}
+    quoted = 0
+    for entry in entries[: 2 * MAX_ITEMS]:
+        proposed = _triple(entry, finder) if finder else _quadruple(entry)
+        if proposed is None or (ontology and not _conform(proposed, ontology)):
+            continue
+        with suppress(Refusal):
+            (item,) = items.checked([proposed], unit, complete=True)
+            length = len(item.get("sourceSnippet", ""))
+            if len(kept) < MAX_ITEMS and quoted + length <= evidence.MAX_EVIDENCE_CHARS and _identity(item) not in kept:
+                kept[_identity(item)] = item
+                quoted += length
+    return list(kept.values())
+
+
+def _triple(entry: object, finder: Finder) -> Row | None:
+    triple = _statement(entry, "predicate", "relation")
+    quote = replies.field(entry, "sourceSnippet", "evidence", "quote")
+    if triple is None or not isinstance(quote, str):
+        return None
+    hint = replies.field(replies.field(entry, "sourceOffset"), "start")
+    found = finder.evidence(quote, triple["subject"], triple["object"], hint if isinstance(hint, int) else 0)
+    if found is None:
+        return None
+    places = zip(("sourceOffset", "subjectOffset", "objectOffset"), found, strict=True)
+    types = {name: replies.words(entry, name) for name in ("subjectType", "objectType")}
+    return triple | types | {name: place._asdict() for name, place in places if isinstance(place, Place)}
+
+
+def _quadruple(entry: object) -> Row | None:
+    quadruple = _statement(entry, "relation", "predicate")
+    return quadruple and quadruple | {
+        "modifier": replies.words(entry, "modifier"),
+        "bbox": replies.field(entry, "bbox"),
+    }
+
+
+def _statement(entry: object, link: str, other_name: str) -> Row | None:
+    parts = {
+        "subject": replies.words(entry, "subject"),
+        link: replies.words(entry, link, other_name),
+        "object": replies.words(entry, "object"),
+    }
+    return parts if all(parts.values()) else None
+
+
+def _conform(item: Row, ontology: Ontology) -> bool:
+    """Gives it the ontology's spellings. A type that is not allowed goes, and the fact stays."""
+    link = "predicate" if "predicate" in item else "relation"
+    if (predicate := ontology.find(item[link])) is None:
+        return False
+    item[link] = predicate.name
+    for name, allowed in (("subjectType", predicate.subject_types), ("objectType", predicate.object_types)):
+        if allowed and item.get(name):
+            item[name] = next((known for known in allowed if known.casefold() == item[name].casefold()), None)
+    return True
+
+
+def _identity(item: Row) -> tuple[str, ...]:
+    """Two workers with helmets are two items, so the box counts."""
+    return tuple(str(item.get(name)) for name in ("subject", "predicate", "relation", "object", "modifier", "bbox"))

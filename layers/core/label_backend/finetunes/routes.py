@@ -1,0 +1,16 @@
+from label_backend.exports.models import Batch
+from label_backend.finetunes import service
+from label_backend.finetunes.models import FinetuneOrder
+from label_backend.plumbing.audit_trail import Audit
+from label_backend.plumbing.database import Tx
+from label_backend.plumbing.identity import Role
+from label_backend.plumbing.models import TextId
+from label_backend.plumbing.routing import Routes
+
+routes = Routes()
+
+
+@routes.post("/api/export/{batchId}/finetune", Role.ADMIN, Audit("FINETUNE_START", "BATCH", ("base_model",)))
+def start_finetune(tx: Tx, batch_id: TextId, body: FinetuneOrder) -> Batch:
+    """Fine-tune on a READY batch, once. Poll the batch until its finetuneStatus is SUCCESS or FAILED."""
+    return service.start(tx, batch_id, body)

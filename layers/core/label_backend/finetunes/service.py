@@ -1,0 +1,62 @@
+from label_backend.ai import endpoints
+from label_backend.ai.endpoints import Endpoint
+from label_backend.ai.operator import ProviderName
+from label_backend.config import keys
+from label_backend.config import service as config
+from label_backend.exports import service as batches
+from label_backend.exports.models import Batch
+from label_backend.finetunes import checks, states, store
+from label_backend.finetunes.models import FinetuneOrder
+from label_backend.plumbing import jobs
+from label_backend.plumbing.database import NOW, Row, Tx
+from label_backend.plumbing.errors import Code, Refusal
+
+
+def start(tx: Tx, batch_id: int, order: FinetuneOrder) -> Batch:
+    """Asking again for what is running or done changes nothing."""
+    tx.lock("finetune", batch_id)
+    batch = batches.find(tx, batch_id)
+    endpoint = endpoints.in_force(tx, batch["project_id"])
+    params = checks.hyperparameters(order.params or {}, endpoint.provider)
+    last = store.latest(tx, batch_id)
+    asks_the_same = last and order.base_model in (None, last["base_model"]) and params in ({}, last["params"])
+    if asks_the_same and batch["finetune_status"] not in states.START.origins:
+        return batches.get(tx, batch_id)
+    status = states.START.apply(batch["finetune_status"])
+    if last and not last["is_over"] and endpoint_of(last) == endpoint:
+        if not asks_the_same:
+            raise _may_be_running()
+        run = store.update(tx, last, answered_at=NOW)
+    else:
+        if last:
+            store.update(tx, last, is_over=True)
+        run = _new_run(tx, batch, endpoint, order.base_model, params)
+    store.update_batch(tx, batch_id, finetune_status=status, glm_job_id=run["remote_id"], error_message=None)
+    jobs.enqueue(tx, jobs.JobKind.FINETUNE, batch_id)
+    return batches.get(tx, batch_id)
+
+
+def endpoint_of(run: Row) -> Endpoint:
+    return Endpoint(ProviderName(run["provider"]), run["base_url"])
+
+
+def _new_run(tx: Tx, batch: Row, endpoint: Endpoint, base_model: str | None, params: Row) -> Row:
+    base_model = base_model or config.value(tx, keys.FINETUNE_BASE_MODEL, batch["project_id"])
+    config.check_model(tx, base_model, "baseModel")
+    checks.check_batch(tx, batch, endpoint.provider)
+    return store.insert(
+        tx,
+        batch_id=batch["id"],
+        provider=endpoint.provider,
+        base_url=endpoint.base_url,
+        base_model=base_model,
+        params=params,
+    )
+
+
+def _may_be_running() -> Refusal:
+    return Refusal(
+        Code.INVALID_STATE_TRANSITION,
+        "The last fine-tune may still be running at the provider. Ask without baseModel and params to follow it up.",
+        "上一次微调可能仍在提供方运行。请不带 baseModel 和 params 再次请求，以继续跟进。",
+    )

@@ -1,0 +1,26 @@
+from label_backend.plumbing.database import Row, Tx
+
+
+def insert(tx: Tx, **columns: object) -> Row:
+    return tx.insert("finetune_run", **columns)
+
+
+def update(tx: Tx, run: Row, **columns: object) -> Row:
+    return tx.update("finetune_run", run["id"], **columns)
+
+
+def latest(tx: Tx, batch_id: int) -> Row | None:
+    return tx.first("SELECT * FROM finetune_run WHERE batch_id = %(id)s ORDER BY id DESC LIMIT 1", id=batch_id)
+
+
+def update_batch(tx: Tx, batch_id: int, **columns: object) -> Row:
+    return tx.update("export_batch", batch_id, **columns)
+
+
+def members(tx: Tx, batch_id: int) -> Row:
+    return tx.one(
+        """SELECT count(*) FILTER (WHERE d.status <> 'APPROVED') AS withdrawn, count(d.image_path) AS pictures,
+               count(*) AS total
+           FROM export_batch_member m JOIN training_dataset d ON d.id = m.sample_id WHERE m.batch_id = %(id)s""",
+        id=batch_id,
+    )

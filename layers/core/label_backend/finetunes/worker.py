@@ -1,0 +1,143 @@
+"""Starts a fine-tune at most once, then looks at it each time the sweeper sends its message."""
+
+from datetime import UTC, datetime, timedelta
+
+from label_backend.ai import calls, failures, providers
+from label_backend.ai.calls import Call, Purpose
+from label_backend.ai.tuning import Stage, Tuning, TuningOrder, Untraceable
+from label_backend.exports import service as batches
+from label_backend.finetunes import checks, service, states, store
+from label_backend.plumbing.database import NOW, Row, Tx
+from label_backend.plumbing.errors import Refusal
+from label_backend.plumbing.leases import Lease, NotYet, Worker
+from label_backend.plumbing.messages import Text
+
+POLL_SECONDS = 60
+_SETTLING = timedelta(minutes=2)  # For a job to show in the provider's list, after the longest that a start can take.
+_UNKNOWN_FOR = timedelta(minutes=15)
+_SILENT_FOR = timedelta(days=3)
+_FOLLOW_UP = Text(
+    "The job may still be running there. Start the fine-tune again to follow it up; that makes no second job.",
+    "作业可能仍在对方运行。再次启动微调即可继续跟进，不会重复创建作业。",
+)
+
+
+def _advance(lease: Lease) -> None:
+    with lease.step() as tx:
+        batch, run = _read(tx, lease)
+    call = Call(
+        service.endpoint_of(run),
+        lease.company_id,
+        batch["project_id"],
+        Purpose.FINETUNE,
+        batch["id"],
+        run["base_model"],
+    )
+    try:
+        with lease.kept_alive():
+            if run["remote_id"]:
+                tuning = providers.of(call.endpoint).read_tuning(call, run["remote_id"])
+            else:
+                tuning = _look_up(lease, call, batch, run) if run["asked_at"] else _start(lease, call, batch, run)
+    except (failures.Passing, failures.Final) as failure:
+        if not run["remote_id"]:
+            raise
+        return _bear(lease, run, failure)
+    return _record(lease, call, run, tuning)
+
+
+def _start(lease: Lease, call: Call, batch: Row, run: Row) -> Tuning:
+    provider = providers.of(call.endpoint)
+    file_id = run["file_id"] or provider.upload(call, batch["dataset_file_path"])
+    with lease.step() as tx:
+        checks.check_batch(tx, batch, call.endpoint.provider)  # A sample may have been withdrawn meanwhile.
+        run = store.update(tx, run, file_id=file_id, asked_at=NOW)
+    try:
+        return provider.start_tuning(call, _order(run))
+    except (Refusal, NotYet) as error:
+        with lease.step() as tx:
+            if not (isinstance(error, failures.Passing) and error.may_have_run):
+                store.update(tx, run, asked_at=None)
+            if isinstance(error, Refusal):
+                store.update_batch(tx, batch["id"], error_message=error.text)
+        raise
+
+
+def _look_up(lease: Lease, call: Call, batch: Row, run: Row) -> Tuning:
+    """After a start whose outcome is unknown."""
+    try:
+        tuning = providers.of(call.endpoint).find_tuning(call, _order(run))
+    except Untraceable as failure:
+        with lease.step() as tx:
+            store.update(tx, run, asked_at=None)
+        earlier = batch["error_message"]
+        raise failures.Final(Text(**earlier) + failure.text if earlier else failure.text) from None
+    if tuning:
+        return tuning
+    unsettled = run["asked_at"] + timedelta(seconds=calls.longest_seconds()) + _SETTLING - datetime.now(UTC)
+    if unsettled > timedelta():
+        raise NotYet(POLL_SECONDS)
+    with lease.step() as tx:
+        run = store.update(tx, run, asked_at=None)
+    return _start(lease, call, batch, run)
+
+
+def _bear(lease: Lease, run: Row, failure: failures.Passing | failures.Final) -> None:
+    """A poll that fails says nothing about the job, which goes on at the provider."""
+    silence = datetime.now(UTC) - run["answered_at"]
+    is_unknown = isinstance(failure, failures.Final) and failure.status == 404
+    if is_unknown and silence > _UNKNOWN_FOR:
+        with lease.last_step() as tx:
+            store.update(tx, run, is_over=True)
+            _show_failure(tx, lease, Text("The provider no longer knows the job.", "提供方已查不到该作业。"))
+    elif is_unknown or (isinstance(failure, failures.Passing) and silence < _SILENT_FOR):
+        asked = failure.retry_after if isinstance(failure, failures.Passing) else 0
+        with lease.postponed(max(POLL_SECONDS, asked)) as tx:
+            store.update_batch(tx, lease.target_id, error_message=failure.text)
+    else:
+        raise failures.Final(failure.text)
+
+
+def _record(lease: Lease, call: Call, run: Row, tuning: Tuning) -> None:
+    is_over, model = tuning.stage is not Stage.RUNNING, tuning.model or run["model_name"]
+    # A name recorded here is closed to other companies, so the base model's must never be.
+    own_name = None if model and model.casefold() == run["base_model"].casefold() else model
+    with lease.last_step() if is_over else lease.postponed(POLL_SECONDS) as tx:
+        store.update(
+            tx, run, remote_id=tuning.job_id, asked_at=None, answered_at=NOW, model_name=own_name, is_over=is_over
+        )
+        batch = store.update_batch(tx, lease.target_id, glm_job_id=tuning.job_id, error_message=None)
+        if tuning.stage is Stage.SUCCEEDED:
+            status = states.SUCCEED.apply(batch["finetune_status"])
+            store.update_batch(tx, batch["id"], finetune_status=status, fine_tuned_model=model)
+            call.enter(tx, {"prompt_tokens": tuning.trained_tokens})
+        elif tuning.stage is Stage.FAILED:
+            said = tuning.reason
+            cause = Text(f"The provider ended the job. {said}".strip(), f"提供方终止了该作业。{said}")
+            call.enter(tx, {"prompt_tokens": tuning.trained_tokens}, cause)
+            _show_failure(tx, lease, cause)
+
+
+def _order(run: Row) -> TuningOrder:
+    return TuningOrder(str(run["request_id"]), run["file_id"], run["params"])
+
+
+def _read(tx: Tx, lease: Lease) -> tuple[Row, Row]:
+    run = store.latest(tx, lease.target_id)
+    assert run is not None
+    return batches.find(tx, lease.target_id), run
+
+
+def _show_failure(tx: Tx, lease: Lease, cause: Text) -> None:
+    batch, run = _read(tx, lease)
+    may_be_running = not run["is_over"] and bool(run["remote_id"] or run["asked_at"])
+    store.update(tx, run, is_over=not may_be_running)
+    store.update_batch(
+        tx,
+        batch["id"],
+        finetune_status=states.FAIL.apply(batch["finetune_status"]),
+        error_message=cause + _FOLLOW_UP if may_be_running else cause,
+    )
+
+
+FINETUNE = Worker(_advance, _show_failure)

@@ -1,0 +1,108 @@
+"""Turns a clip into text, and that text into a source of its own."""
+
+import hashlib
+import io
+import math
+import re
+
+from label_backend.ai import calls, chat, failures, replies
+from label_backend.ai.calls import Call, Purpose
+from label_backend.config import keys as settings
+from label_backend.config import service as config
+from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.errors import Invalid
+from label_backend.plumbing.leases import Lease, NotYet
+from label_backend.plumbing.storage import SOURCE_BUCKET
+from label_backend.sources import keys, units
+from label_backend.sources import store as sources
+from label_backend.sources.models import DataType, IngestStatus
+from label_backend.video import callbacks, service, store
+from label_media import plain, text, video
+from label_media.documents import Document
+from label_media.errors import Unreadable
+
+_SECONDS_A_FRAME = 5
+_MIN_FRAMES = 4
+_SAMPLING_SECONDS = 60
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def call_for(tx: Tx, source: Row, job: Row) -> Call:
+    return calls.prepare(tx, Purpose.VIDEO_TO_TEXT, source, job["id"], job["params"]["model"], urgent=False)
+
+
+def written_here(lease: Lease, source: Row, job: Row) -> Document:
+    """One call for each scene, which becomes a paragraph that begins with its time."""
+    with lease.step() as tx:
+        call = call_for(tx, source, job)
+    scenes = service.scenes(job["params"])
+    for start, end in scenes[len(lease.progress) :]:
+        if not lease.has_time_for(_SAMPLING_SECONDS + calls.longest_seconds()):
+            raise NotYet
+        with lease.kept_alive():
+            described = _UNSTORABLE.sub("", chat.describe(call, _sampled(source, start, end)))
+        if replies.has_reasoning(described) or not any(map(str.isalnum, described)):
+            raise failures.unusable("The model's reply is no description.", "模型的回复不是一段描述。")
+        with lease.step() as tx:
+            lease.keep(tx, f"[{_clock(start)}–{_clock(end)}] {described}" if len(scenes) > 1 else described)
+            store.update(tx, service.locked(tx, job["id"])[1]["id"], processed_units=len(lease.progress))
+    return _read("\n\n".join(lease.progress).encode(), "utf-8")
+
+
+def delivered(job: Row) -> Document:
+    """By the AI service."""
+    try:
+        written = _read(callbacks.output(job, job["output_path"]), None).text
+        return _read(replies.answer_in(written).encode(), "utf-8")
+    except Unreadable as error:
+        raise Invalid.field("outputPath", error.en, error.zh) from error
+    except failures.Final as failure:
+        raise Invalid.field("outputPath", failure.text.en, failure.text.zh) from None
+
+
+def publish(tx: Tx, parent: Row, job: Row, document: Document) -> Row:
+    """In the transaction that ends the job, so that a job which has succeeded has a source which is ready."""
+    content, params = document.text.encode(), job["params"]
+    pieces = document.pieces(int(config.value(tx, settings.SEGMENT_CHARS, parent["project_id"])))
+    made = [piece._asdict() | {"unit_index": index} for index, piece in enumerate(pieces)]
+    source = sources.insert(
+        tx,
+        project_id=parent["project_id"],
+        uploader_id=parent["uploader_id"],
+        parent_source_id=parent["id"],
+        title=f"{parent['title']} ({_clock(params['startSec'])}–{_clock(params['endSec'])})",
+        file_name=f"{parent['file_name']}.txt",
+        file_size=len(content),
+        mime_type="text/plain",
+        data_type=DataType.TEXT,
+        bucket_name=SOURCE_BUCKET.name,
+        sha256=hashlib.sha256(content).hexdigest(),
+        encoding="utf-8",
+        ingest_status=IngestStatus.COMPLETED,
+        ingest_options={"caller": parent["ingest_options"]["caller"], "encoding": "utf-8", "create_tasks": None},
+        unit_count=len(made),
+    )
+    units.insert(tx, source["id"], made)
+    paths = {"original_path": keys.original(source), "file_path": keys.canonical_text(source)}
+    tx.after_rollback.append(lambda: SOURCE_BUCKET.delete(*paths.values()))
+    for key in paths.values():
+        SOURCE_BUCKET.put(key, content, "text/plain; charset=utf-8")
+    # Or deleting the description would leave the service's copy behind.
+    tx.after_commit.append(lambda: SOURCE_BUCKET.delete_under(keys.job_output(job["id"])))
+    return sources.update(tx, source["id"], **paths)
+
+
+def _sampled(source: Row, start: float, end: float) -> list[tuple[float, bytes]]:
+    count = max(math.ceil((end - start) / _SECONDS_A_FRAME), _MIN_FRAMES)
+    times = [start + (end - start) * (index + 0.5) / count for index in range(count)]
+    with SOURCE_BUCKET.stream_from(source["file_path"]) as file:
+        return list(zip(times, (picture.jpeg for picture in video.shown_at(file, times)), strict=True))
+
+
+def _read(content: bytes, encoding: str | None) -> Document:
+    return plain.read_text(text.TextFile(io.BytesIO(content), encoding))
+
+
+def _clock(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
