@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,7 @@ class _Child:
     identity: dict[str, Any]
     started: float = field(default_factory=time.monotonic)
     quick_deaths: int = 0
+    is_ready: bool = False
 
 
 def identity_of(pid: int) -> dict[str, Any]:
@@ -95,16 +97,19 @@ class Supervisor:
 
     def restart_the_dead(self) -> Iterator[str]:
         """Gives the name of each one that is running again."""
-        for child in [child for child in self._children.values() if child.process.poll() is not None]:
+        for child in list(self._children.values()):
+            is_dead = child.process.poll() is not None
             quick_deaths = child.quick_deaths + 1 if time.monotonic() - child.started < _QUICK_SECONDS else 0
-            if quick_deaths >= MAX_QUICK_DEATHS:
+            if is_dead and quick_deaths >= MAX_QUICK_DEATHS:
                 raise self._failure(child, "keeps stopping")
             # It may die again, or need another that has just died. The next round sees to either.
             with suppress(Exception):
-                reborn = self._spawn(child.program)
-                reborn.quick_deaths = quick_deaths
-                self._wait_until_ready(reborn)
-                yield child.program.name
+                if is_dead:
+                    child = self._spawn(child.program)
+                    child.quick_deaths = quick_deaths
+                if not child.is_ready:
+                    self._wait_until_ready(child)
+                    yield child.program.name
 
     def _spawn(self, program: Program) -> _Child:
         program.before()
@@ -133,10 +138,14 @@ class Supervisor:
                 child.program.probe()
                 break
             except Exception as error:
+                for earlier in takewhile(lambda other: other is not child, self._children.values()):
+                    if earlier.process.poll() is not None:  # It may be what this one is waiting for.
+                        raise self._failure(earlier, "stopped") from error
                 if time.monotonic() > deadline:
                     raise self._failure(child, f"did not get ready ({error})") from error
                 time.sleep(0.05)
         child.program.after()
+        child.is_ready = True
 
     def _failure(self, child: _Child, what: str) -> CommandError:
         log = self._logs / f"{child.program.name}.log"
