@@ -16,6 +16,7 @@ pytest.register_assert_rewrite("tests.support")
 
 from tests.support.ai_service import AiService  # noqa: E402
 from tests.support.company import Company  # noqa: E402
+from tests.support.model_server import serving  # noqa: E402
 from tests.support.stack import Stack  # noqa: E402
 from tests.support.up import Up  # noqa: E402
 
@@ -45,6 +46,7 @@ def company(stack):
     # The next test starts with empty queues, and no retry comes due in the middle of it.
     stack.work()
     stack.sql("UPDATE job SET status = 'DONE' WHERE status IN ('PENDING', 'RUNNING')")
+    stack.sql("DELETE FROM suggestion WHERE status = 'PENDING'")
 
 
 @pytest.fixture
@@ -68,6 +70,23 @@ def ai_service(stack, monkeypatch):
         monkeypatch.setenv("LABEL_AI_API_KEY", "the-key")
         monkeypatch.setenv("LABEL_API_URL", "http://gateway")
         yield service
+
+
+@pytest.fixture
+def chat(stack, company):
+    with serving(stack, "chat") as server:
+        yield server
+
+
+@pytest.fixture
+def service(stack, company):
+    with serving(stack, "service") as server:
+        yield server
+
+
+@pytest.fixture(params=["chat", "service"])
+def provider(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(scope="session")

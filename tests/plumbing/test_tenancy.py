@@ -10,6 +10,7 @@ from label_backend.plumbing.database import transaction
 from tests.support import files
 from tests.support.api import Client, refused
 from tests.support.company import TEXT, TRIPLES, Company
+from tests.support.model_server import serving
 
 UNPROTECTED = """
     SELECT relname FROM pg_class c WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p', 'v', 'm')
@@ -25,8 +26,11 @@ def two_companies(stack):
         company.cut(film)
         links = json.dumps([{"docId": film, "relationType": "MAIN"}])
         company.finished(company.task(files.jsonl({"text": TEXT, "items": TRIPLES}), "a.jsonl", relatedDocs=links))
-        company.export()
+        batch = company.export()
+        with serving(stack, "chat"):
+            company.tuned(batch["id"])
         company.configure(segment_chars=500)
+    stack.sql("UPDATE job SET status = 'DONE' WHERE kind = 'FINETUNE'")
     return companies
 
 

@@ -2,10 +2,26 @@
 
 import json
 import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support import files
 from tests.support.api import Client
+
+
+@dataclass
+class Reply:
+    body: object = None
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+
+    def send(self, handler):
+        handler.send_response(self.status)
+        for name, value in self.headers.items():
+            handler.send_header(name, value)
+        handler.end_headers()
+        handler.wfile.write(self.body if isinstance(self.body, bytes) else json.dumps(self.body).encode())
 
 
 class AiService:
@@ -15,12 +31,16 @@ class AiService:
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                service.requests.append(request | {"path": self.path, "authorization": self.headers["Authorization"]})
-                service.before_reply(request)
-                self.send_response(service.status)
-                self.end_headers()
-                self.wfile.write(json.dumps(request).encode())  # As validation errors echo their input.
+                body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+                is_json = self.headers["Content-Type"] == "application/json"
+                request = json.loads(body) if is_json else {"body": body} if body else {}
+                request |= {"path": self.path, "authorization": self.headers["Authorization"]}
+                service.requests.append(request)
+                with suppress(ConnectionError):  # The caller may have given up.
+                    service.reply(request).send(self)
+
+            def do_GET(self):
+                self.do_POST()
 
             def log_message(self, *_):
                 pass
@@ -28,6 +48,10 @@ class AiService:
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+
+    def reply(self, request):
+        self.before_reply(request)
+        return Reply(request, self.status)  # As validation errors echo their input.
 
     def close(self):
         self._server.shutdown()

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from label_backend.companies import service as companies
 from label_backend.companies.models import NewCompany
-from label_backend.plumbing.database import owner_transaction
+from label_backend.plumbing import jobs
+from label_backend.plumbing.database import owner_transaction, transaction
 from label_infra import admin_account
 from tests.support.api import PASSWORD, Client, download, eventually
 
@@ -151,6 +152,37 @@ class Company:
 
     def export(self, **request):
         return self.built(self.admin.post("export/batch", **request or {"filter": {}})["id"])
+
+    def tuned(self, batch_id, **order):
+        """Returns the batch, after one attempt of the worker's."""
+        self.admin.post(f"export/{batch_id}/finetune", **order)
+        self.stack.work("FinetuneQueue")
+        return self.admin.get(f"export/{batch_id}/status")
+
+    def suggestion(self, task_id):
+        self.stack.work("SuggestQueue", "QaQueue")
+        return self.admin.get(f"extraction/{task_id}")["suggestion"]
+
+    def calls(self):
+        """The usage ledger."""
+        return self.stack.sql("SELECT * FROM model_call WHERE company_id = %s ORDER BY id", self.id)
+
+    def waits(self):
+        """The seconds until each open job may run again."""
+        return self.stack.column(
+            """SELECT extract(epoch FROM not_before - updated_at)::integer FROM job
+               WHERE company_id = %s AND status = 'PENDING' ORDER BY id""",
+            self.id,
+        )
+
+    def later(self, *queues):
+        """Lets every wait pass, and the workers run once more."""
+        for key in self.stack.redis.scan_iter("model:*:pause"):
+            self.stack.redis.delete(key)
+        self.stack.sql("UPDATE job SET due_at = now() WHERE company_id = %s", self.id)
+        with transaction(self.id) as tx:  # The sweeper's chore, without the time it spends on other tests' companies.
+            jobs.resend_overdue(tx)
+        self.stack.work(*queues)
 
     def source_of(self, task_id):
         return self.admin.get(f"source/{self.admin.get(f'tasks/{task_id}')['sourceId']}")

@@ -18,6 +18,7 @@ from label_backend.system.routes import routes as system_routes
 from tests.support import files
 from tests.support.api import Client, InProcess
 from tests.support.company import TEXT, TRIPLES, WEARS
+from tests.support.model_server import serving
 from tests.support.world import World, kind_of_id, request_for
 
 ROUTES = [*system_routes, *FEATURE_ROUTES]
@@ -92,9 +93,15 @@ def test_the_replies_of_a_working_day_are_on_their_schemas(company, schema, monk
     people.task(files.jsonl({"text": TEXT, "items": TRIPLES}, {}), "a.jsonl")
     people.annotator.post("tasks/next")
     people.admin.post(f"source/{people.source()['id']}/reingest")
+    with serving(company.stack, "chat"):
+        people.suggestion(people.admin.post(f"extraction/{people.task()}/pre-annotate")["task"]["id"])
+        people.admin.get(f"qa/{people.qa_task()}")
+        people.admin.post(f"video/{world.ids['video']}/process-to-text")
+        people.tuned(world.ids["export"])
+        people.later()
     for route in sorted(ROUTES, key=lambda route: (route.path.endswith("logout"), route.method == "DELETE")):
         if (route.method, route.path) not in answered:
             people.admin.raw(**request_for(route, world.ids, world.fields, {"force": True}))
-    # These need a failure, an AI service or a model first. Their replies have the shapes of their neighbours'.
+    # These need a failure or an AI service first. Their replies have the shapes of their neighbours'.
     unanswered = {path.rpartition("/")[2] for _, path in {(r.method, r.path) for r in ROUTES} - answered}
-    assert unanswered == {"regenerate-qa", "reset", "callback", "process-to-text"}
+    assert unanswered == {"regenerate-qa", "reset", "callback"}

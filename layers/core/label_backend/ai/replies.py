@@ -11,13 +11,11 @@ from label_backend.plumbing.validation import MAX_JSON_DEPTH
 
 MAX_ANSWER_CHARS = 200_000
 
-_TAG = r"(?:think|thinking|reasoning)"
-_OPENING = re.compile(rf"<{_TAG}>|◁think▷|\[THINK]", re.IGNORECASE)
-_CLOSING = re.compile(rf"</{_TAG}>|◁/think▷|\[/THINK]", re.IGNORECASE)
-_BEGINS_AS_JSON = re.compile(r"\s*(?:```\w*\s*)?(?:\{\s*\"|\[\s*\{)")
+_TAG = re.compile(r"</?(?:think|thinking|reasoning)>|◁/?think▷|\[/?THINK]", re.IGNORECASE)
+_CLOSING = re.compile(r"</(?:think|thinking|reasoning)>|◁/think▷|\[/THINK]", re.IGNORECASE)
 _BOXED_NUMBERS = re.compile(r"<\|begin_of_box\|>([-\d\s.,()\[\]{}<>（），]{7,200})<\|end_of_box\|>")
 _MARKERS = re.compile(r"<\|(?:begin|end)_of_box\|>|</?answer>")
-NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 
 _JSON_START = re.compile(r"""\{\s*(?:["'“]|\w+\s*:)|\[\s*(?=\{)|^[ \t]*\[\s*(?=]\s*$)""", re.MULTILINE)
 # A string ends at a quote that a delimiter follows, since models leave inner quotes unescaped.
@@ -29,24 +27,19 @@ _STRING_OR_BRACKET = re.compile(
 
 def answer_in(written: str) -> str:
     """Chat templates often open the reasoning themselves, so that only its end is in the reply."""
-    opening, closing = _OPENING.search(written), _CLOSING.search(written)
-    first = min((tag.start() for tag in (opening, closing) if tag), default=0)
-    if _BEGINS_AS_JSON.match(written) and _is_inside_json(written, first):  # It quotes a text that has such tags.
-        return _unmarked(written)
-    place = closing.end() if closing and closing.start() == first else 0
-    kept = []
-    while opening := _OPENING.search(written, place):
-        kept.append(written[place : opening.start()])
-        if _BEGINS_AS_JSON.match(kept[-1]) and _is_inside_json(kept[-1], len(kept[-1])):
-            return _unmarked("".join(kept) + written[opening.start() :])
-        if not (closing := _CLOSING.search(written, opening.end())):
+    kept, place = "", 0
+    while (tag := _TAG.search(written, place)) and not _is_quoted(written, place, tag.start()):
+        if _CLOSING.match(tag[0]):
+            kept, place = "", tag.end()
+        elif closing := _CLOSING.search(written, tag.end()):
+            kept, place = kept + written[place : tag.start()], closing.end()
+        else:
             raise failures.cut_off()
-        place = closing.end()
-    return _unmarked("".join(kept) + written[place:])
+    return _unmarked(kept + written[place:])
 
 
 def has_reasoning(text: str) -> bool:
-    return bool(_OPENING.search(text) or _CLOSING.search(text))
+    return bool(_TAG.search(text))
 
 
 def entries_in(answer: str, name: str) -> list[object]:
@@ -87,11 +80,13 @@ def _unmarked(answer: str) -> str:
     return _MARKERS.sub("", answer).strip()
 
 
-def _is_inside_json(text: str, place: int) -> bool:
-    depth = 0
-    for token in _STRING_OR_BRACKET.finditer(text, 0, place):
-        depth += (token[0] in "[{") - (token[0] in "]}")
-    return depth > 0
+def _is_quoted(text: str, begin: int, place: int) -> bool:
+    """In a JSON string, as when a document speaks of such tags. A real one follows a line break or closed quotes."""
+    start = _JSON_START.search(text, begin, place)
+    depth, last = 0, None
+    for last in _STRING_OR_BRACKET.finditer(text, start.start(), place) if start else ():
+        depth += (last[0] in "[{") - (last[0] in "]}")
+    return bool(depth > 0 and last and last["quote"] and last.end() == place and "\n" not in last[0])
 
 
 def _json_pieces(answer: str) -> Iterator[str]:

@@ -48,9 +48,10 @@ def _advance(lease: Lease) -> None:
 
 def _start(lease: Lease, call: Call, batch: Row, run: Row) -> Tuning:
     provider = providers.of(call.endpoint)
-    file_id = run["file_id"] or provider.upload(call, batch["dataset_file_path"])
     with lease.step() as tx:
         checks.check_batch(tx, batch, call.endpoint.provider)  # A sample may have been withdrawn meanwhile.
+    file_id = run["file_id"] or provider.upload(call, batch["dataset_file_path"])
+    with lease.step() as tx:
         run = store.update(tx, run, file_id=file_id, asked_at=NOW)
     try:
         return provider.start_tuning(call, _order(run))

@@ -1,0 +1,190 @@
+"""Retries, the cap on calls, and the key."""
+
+import logging
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
+
+import pytest
+
+from label_backend.ai import slots
+from label_backend.plumbing.logs import logger
+from tests.support import files
+from tests.support.ai_service import Reply
+from tests.support.api import eventually
+from tests.support.company import TEXT
+from tests.support.model_server import KEY, ModelServer, environment, error, said
+from tests.support.up import Up, command
+
+
+def test_what_can_pass_is_tried_again_at_once(company, provider):
+    for number, failure in enumerate((error(429, "1302"), error(429), error(500), Reply(b"<html>", 502), error(408))):
+        provider.will(failure, failure)
+        assert company.suggestion(company.task(f"{TEXT}{number}"))["status"] == "READY"
+    assert [call["error_message"] is None for call in company.calls()] == [False, False, True] * 5
+
+
+def test_what_cannot_pass_fails_at_once_with_its_cause(company, provider):
+    task_id = company.task()
+    for failure, cause in (
+        (error(429, "1113", "余额不足"), "used up; tell the operator. It said: 余额不足"),
+        (error(429, 1310), "quota"),
+        (error(429, "insufficient_quota"), "quota"),
+        (error(429, retry_after=86400), "86,400 s"),
+        (error(400, "1301"), "content filter"),
+        (error(400, "1211"), "no such model"),
+        (error(400, "1261"), "segment_chars"),
+        (error(401), "LABEL_AI_API_KEY"),
+        (Reply({"detail": "Not Found"}, 404), "base URL"),
+        (error(200, "1113"), "quota"),
+    ):
+        provider.requests.clear()
+        provider.will(failure)
+        company.admin.post(f"extraction/{task_id}/pre-annotate")
+        company.stack.work("QaQueue")
+        suggestion = company.suggestion(task_id)
+        assert (suggestion["status"], len(provider.requests), company.waits()) == ("FAILED", 1, [])
+        assert cause in suggestion["errorMessage"]
+
+
+def test_a_lasting_failure_backs_off_then_shows_and_can_be_retried(company, chat):
+    chat.will(*[error(500, message="Out of memory")] * 14, said("{", "network_error"))
+    task_id, waits = company.task(), []
+    while company.suggestion(task_id)["status"] == "PENDING":
+        waits += company.waits()
+        company.later("SuggestQueue")
+    assert (waits, len(chat.requests)) == ([20, 40, 80, 160], 15)
+    assert "broke off" in company.suggestion(task_id)["errorMessage"]
+    company.admin.post(f"extraction/{task_id}/pre-annotate")
+    assert company.suggestion(task_id)["status"] == "READY"
+
+
+@pytest.mark.parametrize("as_date", [False, True])
+def test_retry_after_is_honoured_by_every_job(company, chat, as_date):
+    first, second = company.tasks(2)
+    date = format_datetime(datetime.now(UTC) + timedelta(seconds=600), usegmt=True)
+    chat.will(error(429, "1302", retry_after=date if as_date else 600))
+    assert (company.suggestion(first)["status"], len(chat.requests)) == ("PENDING", 1)
+    assert company.waits() == [pytest.approx(600, abs=30)] * 2
+    for _ in range(6):  # Waiting for a turn is no failure.
+        company.sweep_overdue_jobs()
+        company.stack.work("SuggestQueue")
+    assert len(chat.requests) == 1
+    company.later("SuggestQueue")
+    assert [company.suggestion(task_id)["status"] for task_id in (first, second)] == ["READY"] * 2
+
+
+class Trickle:
+    def send(self, handler):
+        Reply(b"").send(handler)
+        while not threading.Event().wait(0.05):
+            handler.wfile.write(b" ")
+
+
+@pytest.mark.parametrize("trickles", [False, True])
+def test_a_server_that_hangs_is_given_up_and_asked_again_later(company, chat, monkeypatch, trickles):
+    monkeypatch.setenv("LABEL_AI_TIMEOUT_SECONDS", "0.3")
+    chat.will(Trickle() if trickles else chat.hang)
+    task_id = company.task()
+    assert (company.suggestion(task_id)["status"], len(chat.requests)) == ("PENDING", 1)
+    assert "within 0.3 s" in company.calls()[0]["error_message"]["en"]
+    monkeypatch.delenv("LABEL_AI_TIMEOUT_SECONDS")
+    company.later("SuggestQueue")
+    assert company.suggestion(task_id)["status"] == "READY"
+
+
+def test_no_transaction_is_open_during_a_call(company, chat, stack):
+    def look(request):
+        busy = stack.column("SELECT state FROM pg_stat_activity WHERE usename = 'label_app' AND state <> 'idle'")
+        return error(402) if busy else chat.behave(request)
+
+    task_id = company.task()
+    chat.will(look)
+    assert company.suggestion(task_id)["status"] == "READY"
+
+
+def test_suggestions_keep_under_the_cap_and_leave_a_slot_for_qa(company, chat, stack, monkeypatch):
+    monkeypatch.setenv("LABEL_AI_MAX_CALLS", "3")
+    (manual,) = company.admin.post("tasks", sourceId=company.source()["id"], taskType="MANUAL")["taskIds"]
+    chat.will(chat.hang, chat.hang)
+    task_ids = company.tasks(5)
+    with ThreadPoolExecutor(5) as pool:
+        workers = [pool.submit(stack.queues["SuggestQueue"].deliver) for _ in task_ids]
+        try:
+            eventually(lambda: [stack.redis.zcard(key) for key in stack.redis.scan_iter("model:*:bulk")] == [3])
+            eventually(lambda: len(chat.requests) == 2)
+            assert company.admin.get(f"qa/{company.qa_task(manual)}")["generator"] == "MODEL"
+            assert len(chat.requests) == 3
+        finally:
+            chat.released.set()
+    assert [worker.result() for worker in workers] == [1] * 5
+    assert {company.suggestion(task_id)["status"] for task_id in task_ids} == {"READY"}
+
+
+def test_with_one_slot_urgent_work_goes_next(stack, chat, monkeypatch):
+    monkeypatch.setenv("LABEL_AI_MAX_CALLS", "1")
+    order = []
+
+    def call(name):
+        with slots.held(chat.url, urgent=name == "urgent"):
+            order.append(name)
+
+    with ThreadPoolExecutor(2) as pool, slots.held(chat.url, urgent=False):
+        for name in ("bulk", "urgent"):
+            pool.submit(call, name)
+            eventually(lambda name=name: stack.redis.keys(f"model:*:{name}"))
+    assert order == ["urgent", "bulk"]
+
+
+def test_the_key_is_in_no_log_reply_or_row(company, provider, caplog, monkeypatch):
+    caplog.set_level(logging.DEBUG, "httpx")
+    logger.addHandler(caplog.handler)
+    task_id, shown = company.task(), []
+    echo = f"Bad header: Bearer {KEY}"
+    for failure in (error(402, KEY, echo), error(401, message=KEY[:-2]), error(500, message=echo)):
+        provider.will(*[failure] * (3 if failure.status == 500 else 1))
+        company.admin.post(f"extraction/{task_id}/pre-annotate")
+        shown.append(company.suggestion(task_id))
+    monkeypatch.setenv("LABEL_AI_API_KEY", f"{KEY}\nmore")
+    company.later()
+    shown.append(company.suggestion(task_id))
+    logger.removeHandler(caplog.handler)
+    assert "Bearer …" in shown[0]["errorMessage"]
+    assert "LABEL_AI_API_KEY is not valid" in shown[-1]["errorMessage"]
+    assert "attempt failed" in caplog.text
+    assert KEY[:-2] not in f"{shown}{caplog.text}{company.snapshot()}{company.admin.get('config')}"
+
+
+def test_the_key_goes_only_where_the_operator_allows(company, chat, stack, monkeypatch):
+    with closing(ModelServer(stack.s3, "chat")) as other:
+        chat.will(Reply(status=307, headers={"Location": f"{other.url}/v1/chat/completions"}))
+        task_id = company.task()
+        assert "HTTP 307" in company.suggestion(task_id)["errorMessage"]
+        assert other.requests == []
+        monkeypatch.setenv("LABEL_AI_ALLOWED_URLS", f"{other.url}/v1")
+        company.configure(glm_api_base_url=f"{other.url}/v1/")
+        company.admin.post(f"extraction/{task_id}/pre-annotate")
+        assert (company.suggestion(task_id)["status"], len(other.requests)) == ("READY", 1)
+        monkeypatch.setenv("LABEL_AI_ALLOWED_URLS", "")
+        company.admin.post(f"extraction/{task_id}/pre-annotate")
+        assert "no longer allows" in company.suggestion(task_id)["errorMessage"]
+        assert (len(chat.requests), len(other.requests)) == (1, 1)
+
+
+@pytest.mark.parametrize(("name", "value"), [("PROVIDER", "zhipu"), ("BASE_URL", "localhost:8000/v1")])
+def test_up_names_a_wrong_setting_before_it_starts(tmp_path, name, value):
+    failed = command("up", "--data-dir", tmp_path, **{f"LABEL_AI_{name}": value})
+    assert (failed.returncode, f"LABEL_AI_{name} is not valid" in failed.stderr) == (1, True)
+
+
+def test_up_calls_a_model_side_by_side_and_its_demo_calls_none(tmp_path):
+    with closing(ModelServer(None, "chat")) as chat, Up(tmp_path, "--demo", **environment(chat)) as up:
+        admin = up.ready().log_in()
+        assert chat.requests == []
+        chat.will(*[chat.hang] * 3)
+        admin.upload(files.jsonl(*[{"text": TEXT}] * 4), "a.jsonl", createTasks="AI_ASSISTED")
+        eventually(lambda: len(chat.requests) == 3)
+        chat.released.set()
+        eventually(lambda: admin.get(f"extraction/{admin.ids('tasks')[-1]}")["suggestion"]["status"] == "READY")
