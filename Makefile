@@ -5,7 +5,7 @@ BIN := .venv/bin
 export AWS_EC2_METADATA_DISABLED := true
 export SAM_CLI_TELEMETRY := 0
 
-.PHONY: install run test test-corpus bench lint format
+.PHONY: install run test test-stack test-corpus bench lint format
 
 install: | .venv
 	$(UV) sync --frozen --all-extras --compile-bytecode --quiet
@@ -15,7 +15,10 @@ run: install
 
 # Three processes keep two cores busy, since tests also wait for servers.
 test: install
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --ignore tests/corpus $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --ignore tests/corpus -m "not whole_stack" $(ARGS)
+
+test-stack: install
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --ignore tests/corpus -m whole_stack $(ARGS)
 
 test-corpus: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/corpus $(ARGS)

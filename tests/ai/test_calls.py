@@ -179,6 +179,7 @@ def test_up_names_a_wrong_setting_before_it_starts(tmp_path, name, value):
     assert (failed.returncode, f"LABEL_AI_{name} is not valid" in failed.stderr) == (1, True)
 
 
+@pytest.mark.whole_stack
 def test_up_calls_a_model_side_by_side_and_its_demo_calls_none(tmp_path):
     with closing(ModelServer(None, "chat")) as chat, Up(tmp_path, "--demo", **environment(chat)) as up:
         admin = up.ready().log_in()

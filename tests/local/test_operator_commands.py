@@ -1,8 +1,12 @@
 import json
 
+import pytest
+
 from tests.support.api import refused
 from tests.support.company import Company
 from tests.support.up import command
+
+pytestmark = pytest.mark.whole_stack
 
 
 def test_creating_and_listing_companies(live):

@@ -18,6 +18,8 @@ from tests.support.api import PASSWORD, Client, download, eventually, refused
 from tests.support.company import Company, pairs_of
 from tests.support.up import Up, command
 
+pytestmark = pytest.mark.whole_stack
+
 
 def alive(processes):
     def is_alive(process):

@@ -62,6 +62,7 @@ def deployment(stack, tmp_path):
         yield Deployment(stack.owner_url, f"{endpoint}/restapis/{api_id}/v1/_user_request_")
 
 
+@pytest.mark.whole_stack
 def test_the_line_runs_on_the_deployed_template(deployment):
     company = Company(deployment, deployment.url)
     assert company.source_of(company.finished()["id"])["status"] == "APPROVED"

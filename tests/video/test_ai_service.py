@@ -203,6 +203,7 @@ def test_a_service_that_is_down_is_named(company, film, monkeypatch, closed_port
     assert "ConnectError" in company.cut(film)["errorMessage"]
 
 
+@pytest.mark.whole_stack
 def test_on_the_real_stack_the_callback_url_works_and_its_secret_is_in_no_log(tmp_path):
     service = AiService(None)
     with closing(service), Up(tmp_path, LABEL_AI_PROVIDER="service", LABEL_AI_BASE_URL=service.url) as up:

@@ -8,7 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from label_backend.ai import failures, operator
 from label_backend.ai.operator import ProviderName
@@ -17,6 +18,9 @@ from label_backend.config import service as config
 from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.errors import Code, Refusal
 from label_backend.plumbing.messages import Text
+
+if TYPE_CHECKING:
+    from ssl import SSLContext
 
 MAX_REPLY_BYTES = 4 * 2**20
 _CONNECT_SECONDS = 10
@@ -44,7 +48,8 @@ class Endpoint:
         timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
         try:
             # No redirect is followed, so the key reaches this address alone.
-            with httpx.stream(method, f"{self.base_url}/{path}", headers=headers, timeout=timeout, **content) as reply:
+            url = f"{self.base_url}/{path}"
+            with httpx.stream(method, url, headers=headers, timeout=timeout, verify=_tls(), **content) as reply:
                 received = bytearray()
                 for chunk in reply.iter_bytes():
                     received += chunk
@@ -105,6 +110,14 @@ def error_in(body: Row) -> tuple[str, str]:
     code, said = (str(part or "").replace(key, "…") if key else str(part or "") for part in (code, said))
     said = _QUERY.sub("?…", _UNPRINTABLE.sub(" ", said)[: 2 * _QUOTED_CHARS])
     return code if _ERROR_CODE.fullmatch(code) else "", said[:_QUOTED_CHARS].strip()
+
+
+@cache
+def _tls() -> "SSLContext":
+    """Only this is shared. A kept connection could have died, and a start sent on it would have an unknown outcome."""
+    import httpx
+
+    return httpx.create_ssl_context()
 
 
 def _admitted(settings: operator.Settings) -> set[str]:
