@@ -5,7 +5,7 @@ BIN := .venv/bin
 export AWS_EC2_METADATA_DISABLED := true
 export SAM_CLI_TELEMETRY := 0
 
-.PHONY: install run test test-stack test-corpus bench lint format
+.PHONY: install run test test-stack test-corpus bench try-model lint format
 
 install: | .venv
 	$(UV) sync --frozen --all-extras --compile-bytecode --quiet
@@ -25,6 +25,9 @@ test-corpus: install
 
 bench: install
 	$(BIN)/python -m benchmarks.ingestion $(ARGS)
+
+try-model: install
+	$(BIN)/python -m benchmarks.model $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,26 +1,18 @@
 """Time and memory of ingestion and frame cutting, over HTTP, on a fresh local stack for each file."""
 
-import os
-import re
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import httpx
-import psutil
 
 from benchmarks import inputs
+from benchmarks.stack import started
 
 MAX_MEBIBYTES = 512
 MAX_REFUSAL_SECONDS = 2
 MAX_GROWTH = 1.5  # Of the time for each unit, from the smallest file of a kind to the largest.
-_PASSWORD = "benchmark"
 
 
 @dataclass(frozen=True)
@@ -41,61 +33,12 @@ CASES = (
 )
 
 
-class Stack:
-    def __init__(self, url: str, process_id: int) -> None:
-        self._http = httpx.Client(base_url=f"{url}/api/", trust_env=False, timeout=300)
-        session = self.call("POST", "auth/login", companyCode="default", username="admin", password=_PASSWORD)
-        self._http.headers["Authorization"] = f"Bearer {session['token']}"
-        children = psutil.Process(process_id).children(recursive=True)
-        (self._workers,) = (child for child in children if "label_infra.local.triggers" in child.cmdline())
-
-    def call(self, method: str, path: str, **body: object) -> Any:
-        return self._http.request(method, path, json=body or None).raise_for_status().json()["data"]
-
-    def upload(self, path: Path) -> int:
-        ticket = self.call("POST", "source/upload-url", fileName=path.name, fileSize=path.stat().st_size)
-        with path.open("rb") as file:
-            httpx.post(
-                ticket["url"], data=ticket["fields"], files={"file": file}, trust_env=False, timeout=300
-            ).raise_for_status()
-        return int(ticket["source"]["id"])
-
-    def settled(self, source_id: int) -> Any:
-        pause = 0.02
-        while True:
-            source = self.call("GET", f"source/{source_id}")
-            if source["ingestStatus"] not in ("UPLOADING", "PROCESSING") and source["status"] != "PREPROCESSING":
-                return source
-            time.sleep(pause := min(pause * 1.2, 0.5))
-
-    def peak_mebibytes(self) -> int:
-        """Of the one process that hosts every worker, so no single Lambda needs more."""
-        status = Path(f"/proc/{self._workers.pid}/status").read_text()
-        return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) // 1024
-
-
-@contextmanager
-def _started(folder: Path) -> Iterator[Stack]:
-    command = [str(Path(sys.executable).with_name("label-backend")), "up", "--data-dir", str(folder), "--port", "0"]
-    environment = {
-        name: value for name, value in os.environ.items() if name == "LABEL_CACHE_DIR" or not name.startswith("LABEL_")
-    }
-    with subprocess.Popen(
-        command, env=environment | {"LABEL_ADMIN_PASSWORD": _PASSWORD}, stdout=subprocess.PIPE, text=True
-    ) as up:
-        try:
-            url = next(line for line in up.stdout or () if line.startswith("Ready at")).split()[2]
-            yield Stack(url, up.pid)
-        finally:
-            up.terminate()
-
-
 def _measure(case: Case, size: int) -> tuple[float, list[str]]:
     """The seconds from the upload's end until its units are there, and what fell short."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, case.name)
         case.make(path, size)
-        with _started(Path(folder, "data")) as stack:
+        with started(Path(folder, "data")) as stack:
             stack.call("PUT", "config/video_auto_process", value="FRAMES")
             source_id, start = stack.upload(path), time.monotonic()
             source = stack.settled(source_id)

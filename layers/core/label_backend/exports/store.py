@@ -111,12 +111,12 @@ def mark_failed(tx: Tx, batch_id: int, cause: Text) -> None:
     )
 
 
-def holding_source(tx: Tx, source_id: int, *more_ids: int) -> list[Row]:
+def holding_sources(tx: Tx, source_ids: list[int]) -> list[Row]:
     """The batches, built or building, that hold a sample of these sources."""
     return tx.all(
         """SELECT id, fine_tuned_model FROM export_batch WHERE id IN (
                SELECT m.batch_id FROM training_dataset d JOIN export_batch_member m ON m.sample_id = d.id
                WHERE d.source_id = ANY(%(ids)s::bigint[]))
            ORDER BY id""",
-        ids=[source_id, *more_ids],
+        ids=source_ids,
     )

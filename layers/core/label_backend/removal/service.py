@@ -31,7 +31,8 @@ def delete(tx: Tx, caller: Caller, source_id: int, force: bool) -> Removal:
         )
     for derived_id in derived_ids:
         pending |= _mark(tx, caller, derived_id, force)
-    return Removal(id=source_id, affected_batches=batches.holding_source(tx, source_id, *derived_ids), pending=pending)
+    affected = batches.holding_sources(tx, [source_id, *derived_ids])
+    return Removal(id=source_id, affected_batches=affected, pending=pending)
 
 
 def _mark(tx: Tx, caller: Caller, source_id: int, force: bool) -> bool:

@@ -36,7 +36,7 @@ class FrameOrder(ClosedModel):
     """KEYFRAME cuts the video's key frames, whatever the interval."""
 
 
-class ClipOrder(Model):
+class ClipOrder(ClosedModel):
     start_sec: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     end_sec: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     """One past the video's end means its end."""

@@ -39,8 +39,8 @@ def process_frames(tx: Tx, source_id: int, order: FrameOrder) -> VideoJob:
     return VideoJob.model_validate(_start_cutting(tx, source, order))
 
 
-def process_to_text(tx: Tx, source_id: int, order: ClipOrder | None = None) -> VideoJob:
-    return VideoJob.model_validate(_start_describing(tx, _video(tx, source_id, lock=True), order or ClipOrder()))
+def process_to_text(tx: Tx, source_id: int, order: ClipOrder) -> VideoJob:
+    return VideoJob.model_validate(_start_describing(tx, _video(tx, source_id, lock=True), order))
 
 
 def scenes(params: Row) -> list[tuple[float, float]]:
