@@ -137,22 +137,36 @@ def test_polls_that_fail_never_cost_a_second_job(company, batch, provider):
     for failure in (*[error(503)] * 6, Reply(b"<html>"), error(404)):
         provider.will(failure)
         assert later(company, batch)["finetuneStatus"] == "RUNNING"
-    for failure, silence in ((error(401), "0"), (error(503), "4 days")):
+    for failure, silence in ((error(401), "0"), (error(404), "0"), (error(503), "4 days")):
         age(company, "answered_at", silence)
-        provider.will(failure)
-        assert "may still be running" in later(company, batch)["errorMessage"]
+        provider.will(*[failure] * 5)
+        while (failed := later(company, batch))["finetuneStatus"] == "RUNNING":
+            pass
+        provider.script.clear()
+        assert "may still be running" in failed["errorMessage"]
         with refused(409, "INVALID_STATE_TRANSITION", saying="follow it up"):
             company.tuned(batch, baseModel="another")
         company.admin.post(f"export/{batch}/finetune")
     assert (later(company, batch)["finetuneStatus"], len(provider.jobs)) == ("SUCCESS", 1)
 
 
-def test_a_job_that_the_provider_has_lost_can_be_started_anew(company, batch, service):
+def test_a_job_that_is_out_of_reach_is_replaced_only_when_that_is_asked_for(company, batch, chat, monkeypatch):
     company.tuned(batch)
-    service.jobs.clear()
-    age(company, "answered_at", "1 hour")
-    assert "no longer knows" in later(company, batch)["errorMessage"]
-    assert (company.tuned(batch)["finetuneStatus"], len(service.jobs)) == ("RUNNING", 1)
+    monkeypatch.setenv("LABEL_AI_BASE_URL", f"{chat.url}/v2")
+    assert later(company, batch)["finetuneStatus"] == "FAILED"
+    with refused(409, "INVALID_STATE_TRANSITION", saying="anew"):
+        company.tuned(batch)
+    for _ in range(2):
+        assert company.tuned(batch, anew=True)["glmJobId"] == "job-1"
+    assert [job["path"] for job in chat.jobs] == ["/v1/fine_tuning/jobs", "/v2/fine_tuning/jobs"]
+
+
+def test_a_job_is_polled_where_it_was_started(company, batch, chat, monkeypatch):
+    company.tuned(batch)
+    monkeypatch.setenv("LABEL_AI_ALLOWED_URLS", f"{chat.url}/v2")
+    company.configure(glm_api_base_url=f"{chat.url}/v2")
+    assert later(company, batch)["finetuneStatus"] == "SUCCESS"
+    assert chat.requests[-1]["path"] == "/v1/fine_tuning/jobs/job-0"
 
 
 def test_a_batch_is_checked_before_anything_is_paid(company, batch, chat, stack, monkeypatch):

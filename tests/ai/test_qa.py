@@ -54,7 +54,7 @@ def test_unfit_pairs_are_counted_and_reasoning_reaches_no_sample(company, chat):
         {"question": "H?", "answer": "No fact is cited."},
         {"question": "…", "answer": "…", "itemIndexes": [0]},
     ]
-    loose = {"question": "华为何时迁到深圳？", "answer": 1987, "item_indexes": "1"}
+    loose = {"question": "华为何时迁到深圳？", "answer": 1987, "item_indexes": "0, 1"}
     draft = as_json({"pairs": [PAIR | {"question": "secretly"}]})
     chat.will(said(f"<think>{draft}</think>{as_json({'pairs': [PAIR, *bad, loose]})}", reasoning_content=draft))
     assert company.admin.get(f"qa/{company.finished()['id']}")["dropped"] == len(bad)
@@ -94,3 +94,11 @@ def test_many_facts_go_in_portions_and_none_is_paid_for_twice(company, chat, mon
     assert sent == [["深圳"], ["华为", "海思"], ["华为", "海思"]]
     assert [(pair["answer"], pair["itemIndexes"]) for pair in workspace["items"]] == [("深圳", [1]), ("华为", [0])]
     assert company.stack.column("SELECT count(progress) FROM job WHERE company_id = %s", company.id) == [0]
+
+
+def test_nothing_more_is_sent_once_the_source_is_deleted(company, chat, monkeypatch):
+    monkeypatch.setattr(writing, "FACTS_AT_ONCE", 1)
+    source_id = company.source_of(company.approved())["id"]
+    chat.will(lambda request: company.admin.delete(f"source/{source_id}", force=True) and chat.behave(request))
+    company.stack.work("QaQueue")
+    assert len(chat.requests) == 1

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from label_backend.ai import boxes, failures, replies
+from label_backend.ai import boxes, failures, reasoning, replies
 
 A, B = {"subject": "甲", "object": "x]"}, {"subject": "乙", "object": 'say "{"'}
 WHOLE = json.dumps({"items": [A, B]}, ensure_ascii=False)
@@ -15,7 +15,7 @@ DRAFT = '{"items": [{"subject": "draft"}]}'
 
 
 def read(written):
-    return replies.entries_in(replies.answer_in(written), "items")
+    return replies.entries_in(reasoning.answer_in(written), "items")
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,14 @@ def read(written):
         f"<|begin_of_box|>{WHOLE}<|end_of_box|>",
         json.dumps([A, B], indent=2),
         f"{json.dumps(A)}\n{json.dumps(B)}",
-        f"{json.dumps({'items': [A]})}\nAnd also:\n{json.dumps({'items': [B]})}",
+        f"{json.dumps({'items': [A]})}\n{json.dumps({'items': [B]})}",
+        f"First: {json.dumps(A)}\nSecond: {json.dumps(B)}",
+        f'{WHOLE}\nWith no facts, I would have written {{"items": []}}.',
+        f'{DRAFT}\nOr {{"subject": "Who", ...\nNo, "that" is wrong.</think>{WHOLE}',
+        f"<seed:think>{DRAFT}</seed:think>{WHOLE}",
+        f"<|channel>thought {DRAFT}<channel|>{WHOLE}",
+        f"<|channel|>analysis<|message|>{DRAFT}<|end|><|start|>assistant<|channel|>final<|message|>{WHOLE}<|return|>",
+        json.dumps({"entities": [{"name": "甲"}], "triples": [A, B]}),
         json.dumps({"result": {"triples": [A, B]}}),
         repr({"items": [A, B]}),
         WHOLE.replace("}]}", "},]}"),
@@ -46,9 +53,29 @@ def test_the_same_list_is_read_however_it_is_wrapped(written):
     assert read(written) == [A, B]
 
 
-@pytest.mark.parametrize("written", ['{"items": []}', "[]", "```json\n[ ]\n```", '<think>x</think>{"items":[]}'])
+@pytest.mark.parametrize(
+    "written",
+    [
+        '{"items": []}',
+        "{}",
+        '{"items": null}',
+        "No facts: []",
+        "[]",
+        "```json\n[ ]\n```",
+        '<think>x</think>{"items":[]}',
+    ],
+)
 def test_an_empty_list_is_an_answer(written):
     assert read(written) == []
+
+
+def test_a_draft_that_is_then_corrected_is_dropped():
+    assert read(f"Draft: {DRAFT} No. Final: {WHOLE}") == [None, A, B]
+
+
+def test_an_entry_that_the_repair_would_alter_is_dropped():
+    assert read('{"items": [{"subject": "有"甲","乙"两种", "object": "b"}]}') == [None]
+    assert read('{"items": [{"subject": "5" wide, and 3" tall.", "object": "b"}, {"subject": "c"}]}')[0] is None
 
 
 def test_an_unescaped_quotation_is_kept():
@@ -58,7 +85,9 @@ def test_an_unescaped_quotation_is_kept():
 
 
 @pytest.mark.parametrize("before", ["", "<think>hm</think>", "```json\n", "Here it is: "])
-@pytest.mark.parametrize("quote", ["ends with </think> here", "begins with <think> here", "<think>both</think>"])
+@pytest.mark.parametrize(
+    "quote", ["ends with </think> here", "begins with <think> here", "<think>both</think>", "<answer> and </answer>"]
+)
 def test_a_document_about_reasoning_tags_is_not_taken_for_reasoning(before, quote):
     items = [A, {"subject": "tag", "sourceSnippet": quote}, B]
     assert read(before + json.dumps({"items": items})) == items
@@ -76,13 +105,15 @@ def test_json_cut_off_anywhere_is_never_completed(indent):
     ("written", "cause"),
     [
         (f"<think>{DRAFT}", "cut off"),
+        (f"<answer>{WHOLE}", "cut off"),
+        ("[" + "{subject: a b, object: c}," * 2000 + "]", "beyond repair"),
         ("I cannot help with that.", "no JSON"),
         ('{"note": "nothing"}', "no JSON"),
         ('{"items": "none"}', "no JSON"),
         ('{"a":' * 5000, "too deep"),
         ('{"items": ["' + "x" * 200_000 + '"]}', "200,000"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_what_is_no_list_is_refused_with_its_cause(written, cause):
     with pytest.raises(failures.Final, match=cause):
@@ -110,6 +141,7 @@ BOX = {"x": 20, "y": 20, "width": 80, "height": 60}
         ('"<|begin_of_box|><100, 200, 500, 800><|end_of_box|>"', 1000, BOX),
         ('{"x1": 100, "y1": 200, "x2": 500, "y2": 800}', 1000, BOX),
         ('{"height": 600, "width": 400, "x": 100, "y": 200}', 1000, BOX),
+        ('{"xmin": 100, "ymin": 200, "xmax": 500, "ymax": 800}', 1000, BOX),
         ("[0.1, 0.2, 0.5, 0.8]", 1, BOX),
         ("[0.00001, 0, 1, 1]", 1, {"x": 0, "y": 0, "width": 200, "height": 100}),
         ("[-3, 0, 1004, 1000]", 1000, {"x": 0, "y": 0, "width": 200, "height": 100}),

@@ -159,9 +159,9 @@ def test_zhipu_is_asked_in_its_dialect(company, chat, monkeypatch):
 
 
 def test_a_server_that_refuses_a_hint_is_asked_without_any_from_then_on(company, chat):
-    chat.will(error(400, "1210", "Unknown field response_format"))
-    assert [company.suggestion(task_id)["status"] for task_id in company.tasks(2)] == ["READY"] * 2
-    assert ["response_format" in request for request in chat.requests] == [True, False, False]
+    chat.will(error(400, message="A stray fault"), chat.behave, error(400, "1210", "Unknown field response_format"))
+    assert [company.suggestion(task_id)["status"] for task_id in company.tasks(3)] == ["READY"] * 3
+    assert ["response_format" in request for request in chat.requests] == [True, False, True, False, False]
 
 
 def test_the_text_goes_in_as_data_and_the_ontology_shapes_prompt_and_items(company, chat):

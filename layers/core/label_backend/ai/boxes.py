@@ -2,10 +2,10 @@
 
 import math
 
-from label_backend.ai.replies import NUMBER
+from label_backend.ai.reasoning import NUMBER
 from label_backend.plumbing.database import Row
 
-_NAMES = ("bbox", "bbox_2d", "box", "box_2d")
+_NAMES = ("bbox", "bbox_2d", "box")
 _SLACK = 0.02  # A box may overhang by this share of the picture. More means another scale than the declared one.
 
 
@@ -22,7 +22,8 @@ def _corners(box: object) -> list[float] | None:
         numbers = _numbers([box.get(name) for name in ("x", "y", "width", "height")])
         if numbers:
             return [*numbers[:2], numbers[0] + numbers[2], numbers[1] + numbers[3]]
-        return _numbers([box.get(name) for name in ("x1", "y1", "x2", "y2")])
+        names = ("x1", "y1", "x2", "y2") if "x1" in box else ("xmin", "ymin", "xmax", "ymax")
+        return _numbers([box.get(name) for name in names])
     return _numbers(box)
 
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from urllib.parse import quote, urlsplit
 
-from label_backend.ai import boxes, endpoints, failures, operator, replies, tuning
+from label_backend.ai import boxes, endpoints, failures, operator, reasoning, replies, tuning
 from label_backend.ai.calls import Call
 from label_backend.ai.tuning import Stage, Tuning, TuningOrder
 from label_backend.plumbing.database import Row
@@ -141,10 +141,10 @@ def _complete(call: Call, messages: Sequence[object], hints: Row) -> Row:
         return post({})
     try:
         return post(hints)
-    except failures.NotUnderstood:
-        reply = post({})
-    _takes_no_hints.add(asked)
-    return reply
+    except failures.NotUnderstood as failure:
+        if any(hint in failure.text.en for hint in hints):  # Else the fault may have been this one request's.
+            _takes_no_hints.add(asked)
+        return post({})
 
 
 def _answer(reply: Row) -> str:
@@ -164,7 +164,7 @@ def _answer(reply: Row) -> str:
     if isinstance(content, list):
         parts = (part for part in content if isinstance(part, dict) and part.get("type", "text") == "text")
         content = "".join(part["text"] for part in parts if isinstance(part.get("text"), str))
-    if answer := isinstance(content, str) and replies.answer_in(content):
+    if answer := isinstance(content, str) and reasoning.answer_in(content):
         return answer
     raise failures.unusable("The model's reply holds no answer.", "模型的回复中没有答案。")
 

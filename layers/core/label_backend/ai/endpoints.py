@@ -41,7 +41,7 @@ class Endpoint:
         import httpx
 
         settings = operator.settings()
-        self._check_allowed(settings)
+        self._check_allowed()
         seconds = seconds or settings.timeout_seconds
         deadline = time.monotonic() + seconds
         headers = {"Authorization": f"Bearer {settings.api_key}"} if settings.api_key else {}
@@ -70,9 +70,14 @@ class Endpoint:
         wait = _retry_after(reply.headers.get("Retry-After", ""))
         raise failures.of_reply(reply.status_code, code, said if quote else "", wait)
 
-    def _check_allowed(self, settings: operator.Settings) -> None:
+    @property
+    def is_allowed(self) -> bool:
+        settings = operator.settings()
+        return self.provider is settings.provider and self.base_url in _admitted(settings)
+
+    def _check_allowed(self) -> None:
         """At each call, since the operator may have withdrawn an address that a company chose earlier."""
-        if self.provider is not settings.provider or self.base_url not in _admitted(settings):
+        if not self.is_allowed:
             raise Refusal(
                 Code.AI_NOT_CONFIGURED,
                 "The operator no longer allows this provider or address. "

@@ -1,4 +1,4 @@
-"""The cap on concurrent calls to one address, shared by all workers. Losing it with Redis costs a few 429s."""
+"""The cap on concurrent calls to one address, shared by all workers. While Redis is down, no call is made."""
 
 import hashlib
 import math

@@ -10,3 +10,5 @@ class FinetuneOrder(ClosedModel):
     """Without it, the setting `finetune_base_model`."""
     params: dict[str, Any] | None = Field(default=None, max_length=50)
     """Hyperparameters only, such as `n_epochs`."""
+    anew: bool = Field(default=False, strict=True)
+    """After a failure that left a job possibly running: give that one up, and pay for another."""

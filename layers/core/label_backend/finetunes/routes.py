@@ -10,7 +10,7 @@ from label_backend.plumbing.routing import Routes
 routes = Routes()
 
 
-@routes.post("/api/export/{batchId}/finetune", Role.ADMIN, Audit("FINETUNE_START", "BATCH", ("base_model",)))
+@routes.post("/api/export/{batchId}/finetune", Role.ADMIN, Audit("FINETUNE_START", "BATCH", ("base_model", "anew")))
 def start_finetune(tx: Tx, batch_id: TextId, body: FinetuneOrder) -> Batch:
     """Fine-tune on a READY batch, once. Poll the batch until its finetuneStatus is SUCCESS or FAILED."""
     return service.start(tx, batch_id, body)

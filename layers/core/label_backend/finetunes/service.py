@@ -10,6 +10,9 @@ from label_backend.finetunes.models import FinetuneOrder
 from label_backend.plumbing import jobs
 from label_backend.plumbing.database import NOW, Row, Tx
 from label_backend.plumbing.errors import Code, Refusal
+from label_backend.plumbing.messages import Text
+
+ANEW = Text('To give it up and pay for a new one, send "anew": true.', '如要放弃它并另行付费启动，请传 "anew": true。')
 
 
 def start(tx: Tx, batch_id: int, order: FinetuneOrder) -> Batch:
@@ -23,9 +26,8 @@ def start(tx: Tx, batch_id: int, order: FinetuneOrder) -> Batch:
     if asks_the_same and batch["finetune_status"] not in states.START.origins:
         return batches.get(tx, batch_id)
     status = states.START.apply(batch["finetune_status"])
-    if last and not last["is_over"] and endpoint_of(last) == endpoint:
-        if not asks_the_same:
-            raise _may_be_running()
+    if last and not last["is_over"] and not order.anew:
+        _check_follow_up(last, bool(asks_the_same))
         run = store.update(tx, last, answered_at=NOW)
     else:
         if last:
@@ -54,9 +56,15 @@ def _new_run(tx: Tx, batch: Row, endpoint: Endpoint, base_model: str | None, par
     )
 
 
-def _may_be_running() -> Refusal:
-    return Refusal(
-        Code.INVALID_STATE_TRANSITION,
-        "The last fine-tune may still be running at the provider. Ask without baseModel and params to follow it up.",
-        "上一次微调可能仍在提供方运行。请不带 baseModel 和 params 再次请求，以继续跟进。",
-    )
+def _check_follow_up(run: Row, asks_the_same: bool) -> None:
+    if not endpoint_of(run).is_allowed:
+        hint = Text(
+            "Its provider or address is no longer allowed, so it cannot be followed up; ask the operator.",
+            "其提供方或地址已不再被允许，因此无法跟进，请联系运维人员。",
+        )
+    elif not asks_the_same:
+        hint = Text("Ask without baseModel and params to follow it up.", "不带 baseModel 和 params 再次请求即可跟进。")
+    else:
+        return
+    said = Text("The last fine-tune may still be running.", "上一次微调可能仍在运行。") + hint + ANEW
+    raise Refusal(Code.INVALID_STATE_TRANSITION, said.en, said.zh)

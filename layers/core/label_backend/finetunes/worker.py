@@ -8,13 +8,12 @@ from label_backend.ai.tuning import Stage, Tuning, TuningOrder, Untraceable
 from label_backend.exports import service as batches
 from label_backend.finetunes import checks, service, states, store
 from label_backend.plumbing.database import NOW, Row, Tx
-from label_backend.plumbing.errors import Refusal
+from label_backend.plumbing.errors import Refusal, Transient
 from label_backend.plumbing.leases import Lease, NotYet, Worker
 from label_backend.plumbing.messages import Text
 
 POLL_SECONDS = 60
 _SETTLING = timedelta(minutes=2)  # For a job to show in the provider's list, after the longest that a start can take.
-_UNKNOWN_FOR = timedelta(minutes=15)
 _SILENT_FOR = timedelta(days=3)
 _FOLLOW_UP = Text(
     "The job may still be running there. Start the fine-tune again to follow it up; that makes no second job.",
@@ -85,18 +84,12 @@ def _look_up(lease: Lease, call: Call, batch: Row, run: Row) -> Tuning:
 
 def _bear(lease: Lease, run: Row, failure: failures.Passing | failures.Final) -> None:
     """A poll that fails says nothing about the job, which goes on at the provider."""
-    silence = datetime.now(UTC) - run["answered_at"]
-    is_unknown = isinstance(failure, failures.Final) and failure.status == 404
-    if is_unknown and silence > _UNKNOWN_FOR:
-        with lease.last_step() as tx:
-            store.update(tx, run, is_over=True)
-            _show_failure(tx, lease, Text("The provider no longer knows the job.", "提供方已查不到该作业。"))
-    elif is_unknown or (isinstance(failure, failures.Passing) and silence < _SILENT_FOR):
-        asked = failure.retry_after if isinstance(failure, failures.Passing) else 0
-        with lease.postponed(max(POLL_SECONDS, asked)) as tx:
-            store.update_batch(tx, lease.target_id, error_message=failure.text)
-    else:
-        raise failures.Final(failure.text)
+    if isinstance(failure, failures.Final):  # A proxy's stray 404, or a key that is being changed, can pass too.
+        raise Transient(failure.text)
+    if datetime.now(UTC) - run["answered_at"] > _SILENT_FOR:
+        raise failure
+    with lease.postponed(max(POLL_SECONDS, failure.retry_after)) as tx:
+        store.update_batch(tx, lease.target_id, error_message=failure.text)
 
 
 def _record(lease: Lease, call: Call, run: Row, tuning: Tuning) -> None:
@@ -137,7 +130,7 @@ def _show_failure(tx: Tx, lease: Lease, cause: Text) -> None:
         tx,
         batch["id"],
         finetune_status=states.FAIL.apply(batch["finetune_status"]),
-        error_message=cause + _FOLLOW_UP if may_be_running else cause,
+        error_message=cause + _FOLLOW_UP + service.ANEW if may_be_running else cause,
     )
 
 

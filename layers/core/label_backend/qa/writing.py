@@ -14,7 +14,8 @@ from label_backend.plumbing.errors import Invalid
 from label_backend.plumbing.leases import Lease, NotYet
 from label_backend.plumbing.validation import validate
 from label_backend.qa.models import EditedPair
-from label_backend.tasks.models import MAX_ITEMS
+from label_backend.tasks import access
+from label_backend.tasks.models import MAX_ITEMS, Phase
 
 FACTS_AT_ONCE = 40
 _CHARS_AT_ONCE = 12_000
@@ -40,6 +41,7 @@ def write(lease: Lease, task: Row, unit: Row, facts: list[Row]) -> Written:
                 call, [fact["item_json"] for fact in portion], unit["image_path"]
             )
         with lease.step() as tx:
+            access.find(tx, task["id"], Phase.EXTRACTION)  # No more is sent of a source that has been deleted.
             lease.keep(tx, {"pairs": list(_usable(entries, portion)), "received": len(entries)})
     by_question: dict[object, Row] = {}
     for pair in (pair for part in lease.progress for pair in part["pairs"]):
@@ -89,5 +91,7 @@ def _indexes(entry: object, count: int) -> object:
     cited = replies.field(entry, "itemIndexes", "itemIndex", "index")
     if cited is None and count == 1:
         return [0]
-    listed = cited if isinstance(cited, list) else [cited]
+    listed = (
+        cited if isinstance(cited, list) else cited.replace(",", " ").split() if isinstance(cited, str) else [cited]
+    )
     return [int(item) if isinstance(item, str) and item.isdecimal() and len(item) < 9 else item for item in listed]

@@ -5,7 +5,7 @@ import io
 import math
 import re
 
-from label_backend.ai import calls, chat, failures, replies
+from label_backend.ai import calls, chat, failures, reasoning
 from label_backend.ai.calls import Call, Purpose
 from label_backend.config import keys as settings
 from label_backend.config import service as config
@@ -41,7 +41,7 @@ def written_here(lease: Lease, source: Row, job: Row) -> Document:
             raise NotYet
         with lease.kept_alive():
             described = _UNSTORABLE.sub("", chat.describe(call, _sampled(source, start, end)))
-        if replies.has_reasoning(described) or not any(map(str.isalnum, described)):
+        if reasoning.shows_in(described) or not any(map(str.isalnum, described)):
             raise failures.unusable("The model's reply is no description.", "模型的回复不是一段描述。")
         with lease.step() as tx:
             lease.keep(tx, f"[{_clock(start)}–{_clock(end)}] {described}" if len(scenes) > 1 else described)
@@ -53,7 +53,7 @@ def delivered(job: Row) -> Document:
     """By the AI service."""
     try:
         written = _read(callbacks.output(job, job["output_path"]), None).text
-        return _read(replies.answer_in(written).encode(), "utf-8")
+        return _read(reasoning.answer_in(written).encode(), "utf-8")
     except Unreadable as error:
         raise Invalid.field("outputPath", error.en, error.zh) from error
     except failures.Final as failure:
