@@ -4,7 +4,7 @@ from label_backend.qa import writing
 from tests.support import files
 from tests.support.ai_service import Reply
 from tests.support.company import LOCATED_IN, WEARS, WORKS_AT, pairs_of
-from tests.support.model_server import as_json, error, said
+from tests.support.model_server import as_json, error, facts_in, said
 
 PAIR = {"question": "张三在哪里工作？", "answer": "在华为。", "itemIndexes": [0]}
 
@@ -90,7 +90,7 @@ def test_many_facts_go_in_portions_and_none_is_paid_for_twice(company, chat, mon
     assert generation(company, task_id)["status"] == "PENDING"
     company.later("QaQueue")
     workspace = company.admin.get(f"qa/{generation(company, task_id)['qaTaskId']}")
-    sent = [[json.loads(line)["object"] for line in r["messages"][1]["content"].split("\n")] for r in chat.requests]
+    sent = [[fact["object"] for fact in facts_in(r["messages"][1]["content"])] for r in chat.requests]
     assert sent == [["深圳"], ["华为", "海思"], ["华为", "海思"]]
     assert [(pair["answer"], pair["itemIndexes"]) for pair in workspace["items"]] == [("深圳", [1]), ("华为", [0])]
     assert company.stack.column("SELECT count(progress) FROM job WHERE company_id = %s", company.id) == [0]

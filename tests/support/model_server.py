@@ -104,8 +104,8 @@ class ModelServer(AiService):
         words = material if isinstance(material, str) else material[-1]["text"]
         if "frames" in words:
             return said(DESCRIPTION)
-        if words.startswith('{"index"'):
-            return self.listing("pairs", _pairs([json.loads(line) for line in words.split("\n")], "itemIndexes"))
+        if words.startswith("The facts:"):
+            return self.listing("pairs", _pairs(facts_in(words), "itemIndexes"))
         return self.listing("items", [PROPOSED])
 
     def _list(self, query):
@@ -130,6 +130,10 @@ class ModelServer(AiService):
             "trained_tokens": 5000 if is_done else None,
             "error": None,
         }
+
+
+def facts_in(material):
+    return [json.loads(line) for line in material.split("\n")[1:-1]]
 
 
 def _pairs(facts, indexes):

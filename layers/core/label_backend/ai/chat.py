@@ -43,6 +43,7 @@ def write_pairs(call: Call, facts: list[Row], image_path: str | None) -> list[ob
     # Offsets and boxes would only cost tokens.
     stated = ({name: value for name, value in fact.items() if isinstance(value, str)} for fact in facts)
     listed = "\n".join(json.dumps({"index": index} | fact, ensure_ascii=False) for index, fact in enumerate(stated))
+    listed = f"The facts:\n{listed}\nTheir question-answer pairs, as JSON:"  # A small model would echo bare JSON.
     if image_path is None:
         return replies.entries_in(_ask(call, listed), "pairs")
     picture = _picture(call, _fitted(SOURCE_BUCKET.get(image_path), PICTURE_PIXELS))
