@@ -17,7 +17,7 @@ def test_migrations_run_once_also_when_started_together(empty_database):
         assert connection.execute("SHOW statement_timeout").fetchone() == ("25s",)
 
 
-def test_an_upload_from_before_the_second_migration_keeps_its_options(empty_database):
+def test_what_was_stored_under_earlier_migrations_is_kept(empty_database):
     with psycopg.connect(empty_database[0], autocommit=True) as connection:
         connection.execute((MIGRATIONS / "0001_initial.sql").read_text())
         connection.execute(
@@ -31,6 +31,13 @@ def test_an_upload_from_before_the_second_migration_keeps_its_options(empty_data
         )
         connection.execute((MIGRATIONS / "0002_media.sql").read_text())
         assert connection.execute("SELECT ingest_options FROM source_data").fetchall() == [({"encoding": "gbk"},)]
+        connection.execute(
+            """INSERT INTO source_unit (company_id, source_id, unit_index, text) VALUES (1, 1, 0, 'a');
+               INSERT INTO suggestion (company_id, unit_id, status, items) VALUES (1, 1, 'READY', '[{"a": 1}]')"""
+        )
+        connection.execute((MIGRATIONS / "0003_models.sql").read_text())
+        assert connection.execute("SELECT items, prompt_sha256 FROM suggestion").fetchall() == [([{"a": 1}], None)]
+        assert connection.execute("SELECT companies_to_sweep()").fetchall() == [(1,)]
 
 
 def test_a_failed_an_edited_and_an_unknown_migration_are_refused(empty_database, tmp_path):

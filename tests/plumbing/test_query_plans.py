@@ -9,8 +9,10 @@ from psycopg.conninfo import make_conninfo
 
 from label_backend.migrations.runner import migrate
 from label_backend.plumbing import database, paging
+from label_backend.tasks import suggestions
 from tests.support.api import eventually
 from tests.support.company import TEXT, WORKS_AT, Company
+from tests.support.model_server import serving
 
 ROWS = 2000
 MAX_READS_A_ROW = 100  # A scan for each row reads ROWS / 2 or more.
@@ -76,6 +78,22 @@ def test_bulk_work_reads_rows_in_step_with_its_size(young, companies, tasks_each
     read = rows_read(young)
     assert read["annotation_task"] > ROWS
     assert {table: count for table, count in read.items() if count > ROWS * MAX_READS_A_ROW} == {}
+
+
+def test_asking_for_suggestions_reads_rows_in_step_with_their_number(young, monkeypatch):
+    monkeypatch.setattr(suggestions, "JOBS_FOR_EACH_SLOT", 1)
+    with serving(young, "chat") as chat:
+        company = Company(young)
+        for number in range(4):
+            company.suggestion(company.task(f"{TEXT}{number}"))
+        young.sql("VACUUM ANALYZE")
+        source = company.source("\n".join([json.dumps({"text": TEXT})] * ROWS), "records.jsonl")
+        company.admin.post("tasks", sourceId=source["id"])
+        young.work()
+        young.sweep()
+        young.work()
+    assert len(chat.requests) == 12
+    assert {table: count for table, count in rows_read(young).items() if count > ROWS * MAX_READS_A_ROW} == {}
 
 
 def test_an_estimated_total_is_of_the_callers_company(young, monkeypatch):

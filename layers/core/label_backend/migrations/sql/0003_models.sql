@@ -49,6 +49,7 @@ CREATE TABLE finetune_run (
     FOREIGN KEY (company_id, batch_id) REFERENCES export_batch
 );
 CREATE UNIQUE INDEX one_open_run_for_each_batch ON finetune_run (company_id, batch_id) WHERE NOT is_over;
+CREATE INDEX run_by_batch ON finetune_run (company_id, batch_id, id);
 CREATE INDEX run_by_model ON finetune_run (lower(model_name));
 CALL isolate_by_company('finetune_run');
 CALL track_updates('finetune_run');
