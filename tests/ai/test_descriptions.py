@@ -74,6 +74,7 @@ def test_a_reply_that_is_not_whole_makes_no_source_and_the_job_can_be_reset(comp
         (said("A worker", "length"), "cut off"),
         (said("A worker", "sensitive"), "content filter"),
         (said(None), "no answer"),
+        (said("0.6, 1.9, 3.2, 4.4."), "no description"),
         (said("<|inner_voice|>Hm.<|speech|>A gate."), "no description"),
         (error(429, "1113"), "quota"),
     ):

@@ -35,7 +35,7 @@ def extract_image(call: Call, unit: Row) -> list[object]:
     jpeg = _fitted(SOURCE_BUCKET.get(unit["image_path"]), PICTURE_PIXELS)
     declared = operator.settings().box_scale
     scale = images.size_of(jpeg) if declared == "pixels" else (int(declared), int(declared))
-    answer = _ask(call, [_picture(call, jpeg), _words("This is the picture.")])
+    answer = _ask(call, [_picture(call, jpeg), _words("The picture's items, as JSON:")])
     return [boxes.in_pixels(entry, scale, unit) for entry in replies.entries_in(answer, "items")]
 
 
@@ -54,7 +54,7 @@ def describe(call: Call, frames: Sequence[tuple[float, bytes]]) -> str:
     """Each frame is its time and a JPEG."""
     times = ", ".join(f"{seconds:.1f}" for seconds, _ in frames)
     pictures = [_picture(call, _fitted(jpeg, FRAME_PIXELS)) for _, jpeg in frames]
-    return _ask(call, [*pictures, _words(f"These are the clip's frames, at {times} seconds.")])
+    return _ask(call, [*pictures, _words(f"These frames are from {times} seconds. Describe what happens in the clip.")])
 
 
 def upload(call: Call, key: str) -> str:

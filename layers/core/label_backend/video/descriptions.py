@@ -41,7 +41,7 @@ def written_here(lease: Lease, source: Row, job: Row) -> Document:
             raise NotYet
         with lease.kept_alive():
             described = _UNSTORABLE.sub("", chat.describe(call, _sampled(source, start, end)))
-        if reasoning.shows_in(described) or not any(map(str.isalnum, described)):
+        if reasoning.shows_in(described) or not any(map(str.isalpha, described)):
             raise failures.unusable("The model's reply is no description.", "模型的回复不是一段描述。")
         with lease.step() as tx:
             lease.keep(tx, f"[{_clock(start)}–{_clock(end)}] {described}" if len(scenes) > 1 else described)
