@@ -132,7 +132,7 @@ def test_a_picture_is_scaled_down_to_the_platforms_limits(company, monkeypatch):
         (6000, 300),
         [RED, GREEN, BLUE, WHITE],
     )
-    monkeypatch.setattr(pictures, "MAX_BYTES", 5000)
+    monkeypatch.setattr(pictures, "MAX_PICTURE_BYTES", 5000)
     assert len(picture_of(lines_of(company.export(filter={"exported": "all"}))[0])) <= 5000
 
 

@@ -11,10 +11,10 @@ import pytest
 
 from label_backend.ai import calls
 from tests.support.ai_service import AiService, Reply
+from tests.support.company import WORKS_AT
 
 KEY = "sk-a-very-secret-key"
 USAGE = {"prompt_tokens": 120, "completion_tokens": 30}
-PROPOSED = {"subject": "张三", "predicate": "任职于", "object": "华为", "sourceSnippet": "张三任职于华为"}
 DESCRIPTION = "A worker walks to the gate. The gate opens."
 
 
@@ -77,7 +77,7 @@ class ModelServer(AiService):
             case ["chat", "completions"]:
                 return self._complete(request)
             case [_, "extract"]:
-                return self.listing("items", [PROPOSED])
+                return self.listing("items", [WORKS_AT])
             case ["qa", _]:
                 return self.listing("pairs", _pairs(request["items"], "item_indexes"))
             case ["video", _]:
@@ -106,7 +106,7 @@ class ModelServer(AiService):
             return said(DESCRIPTION)
         if words.startswith("The facts:"):
             return self.listing("pairs", _pairs(facts_in(words), "itemIndexes"))
-        return self.listing("items", [PROPOSED])
+        return self.listing("items", [WORKS_AT])
 
     def _list(self, query):
         """One job on each page, behind another customer's."""

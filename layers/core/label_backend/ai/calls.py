@@ -11,6 +11,7 @@ from label_backend.ai import endpoints, failures, instructions, operator, slots
 from label_backend.ai.endpoints import Endpoint
 from label_backend.config import keys
 from label_backend.config import service as config
+from label_backend.config.ontology import Ontology
 from label_backend.plumbing.choices import Choice
 from label_backend.plumbing.database import Row, Tx, transaction
 from label_backend.plumbing.errors import Unavailable
@@ -51,6 +52,8 @@ class Call:
     instructions: str = ""
     urgent: bool = True
     """Someone is waiting for it."""
+    ontology: Ontology | None = None
+    """The one that the instructions were written with."""
 
     @property
     def prompt_sha256(self) -> str | None:
@@ -123,7 +126,7 @@ def prepare(
     config.check_model(tx, model, "model")
     prompt, ontology = config.value(tx, prompt_key, project_id), config.ontology(tx, project_id)
     written = instructions.write(prompt_key, prompt, ontology, predicates, endpoint.provider)
-    return Call(endpoint, owner["company_id"], project_id, purpose, target_id, model, written, urgent)
+    return Call(endpoint, owner["company_id"], project_id, purpose, target_id, model, written, urgent, ontology)
 
 
 def longest_seconds() -> float:

@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from urllib.parse import quote, urlsplit
 
-from label_backend.ai import boxes, endpoints, failures, operator, reasoning, replies, tuning
+from label_backend.ai import boxes, endpoints, failures, operator, reasoning, replies, tuning, zhipu
 from label_backend.ai.calls import Call
 from label_backend.ai.tuning import Stage, Tuning, TuningOrder
 from label_backend.plumbing.database import Row
@@ -14,7 +14,6 @@ from label_backend.plumbing.storage import EXPORT_BUCKET, SOURCE_BUCKET
 
 PICTURE_PIXELS = 2048
 FRAME_PIXELS = 768
-_PICTURE_BYTES = 5_000_000 * 3 // 4  # Zhipu's limit, also as base64.
 _TEMPERATURE = 0.2
 _ZHIPU_HOSTS = (".bigmodel.cn", ".z.ai")
 _UPLOAD_SECONDS = 600
@@ -116,13 +115,12 @@ def _tuning(job: Row) -> Tuning:
 
 
 def _ask(call: Call, material: str | list[Row]) -> str:
-    if isinstance(material, str):
-        messages = [{"role": "system", "content": call.instructions}, {"role": "user", "content": material}]
-    else:  # Many vision models' templates have no system role.
-        messages = [{"role": "user", "content": [_words(call.instructions), *material]}]  # type: ignore[dict-item]
     hints: Row = {"temperature": _TEMPERATURE}
-    if isinstance(material, str):  # Zhipu's vision models refuse it.
-        hints["response_format"] = {"type": "json_object"}
+    if isinstance(material, str):
+        messages: list[Row] = [{"role": "system", "content": call.instructions}, {"role": "user", "content": material}]
+        hints["response_format"] = {"type": "json_object"}  # Zhipu's vision models refuse it.
+    else:  # Many vision models' templates have no system role.
+        messages = [{"role": "user", "content": [_words(call.instructions), *material]}]
     if _is_zhipu(call):
         hints["thinking"] = {"type": "disabled"}
     return _answer(_complete(call, messages, hints))
@@ -188,4 +186,4 @@ def _picture(call: Call, jpeg: bytes) -> Row:
 def _fitted(jpeg: bytes, max_side: int) -> bytes:
     from label_media import images  # Work on texts never loads Pillow.
 
-    return images.fitted(jpeg, max_side, _PICTURE_BYTES)
+    return images.fitted(jpeg, max_side, zhipu.MAX_PICTURE_BYTES)

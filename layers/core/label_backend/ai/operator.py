@@ -51,9 +51,14 @@ def settings() -> Settings:
     )
 
 
+def named_provider() -> str:
+    """Unchecked, and so at no cost to a request."""
+    return environment.optional("LABEL_AI_PROVIDER").strip().upper() or ProviderName.NONE
+
+
 def has_model() -> bool:
     """A misspelt provider counts, so that it fails with its cause and not in silence."""
-    return environment.optional("LABEL_AI_PROVIDER").strip().lower() not in ("", "none")
+    return named_provider() != ProviderName.NONE
 
 
 def max_calls() -> int:

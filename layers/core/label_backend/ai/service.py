@@ -4,11 +4,10 @@ from urllib.parse import quote
 
 from pydantic.alias_generators import to_snake
 
-from label_backend.ai import boxes, endpoints, failures, tuning
+from label_backend.ai import boxes, endpoints, failures, operator, tuning
 from label_backend.ai.calls import Call
 from label_backend.ai.operator import ProviderName
 from label_backend.ai.tuning import Stage, Tuning, TuningOrder
-from label_backend.plumbing import environment
 from label_backend.plumbing.database import Row
 from label_backend.plumbing.storage import EXPORT_BUCKET, SOURCE_BUCKET
 
@@ -17,7 +16,7 @@ _STAGES = {"SUCCESS": Stage.SUCCEEDED, "FAILED": Stage.FAILED}
 
 
 def is_the_provider() -> bool:
-    return environment.optional("LABEL_AI_PROVIDER").strip().upper() == ProviderName.SERVICE
+    return operator.named_provider() == ProviderName.SERVICE
 
 
 def start(operation: str, request: Row) -> None:

@@ -6,13 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 
+from label_backend.ai.zhipu import MAX_PICTURE_BYTES, MAX_SIDE_PIXELS
 from label_backend.plumbing.database import Row
 from label_backend.plumbing.errors import Code, Refusal
 from label_backend.plumbing.storage import SOURCE_BUCKET, Missing
 
-# Zhipu's limits for one image.
-MAX_SIDE_PIXELS = 6000
-MAX_BYTES = 5_000_000 * 3 // 4  # Also as base64.
 _FETCHED_AHEAD = 4
 
 
@@ -52,4 +50,5 @@ def _arrived(sample: Row, fetched: Future[bytes] | None, fitted: Callable[[bytes
 def _fitted(jpeg: bytes) -> str:
     from label_media import images  # A batch of texts never loads Pillow.
 
-    return f"data:image/jpeg;base64,{base64.b64encode(images.fitted(jpeg, MAX_SIDE_PIXELS, MAX_BYTES)).decode()}"
+    fitted = images.fitted(jpeg, MAX_SIDE_PIXELS, MAX_PICTURE_BYTES)
+    return f"data:image/jpeg;base64,{base64.b64encode(fitted).decode()}"

@@ -2,7 +2,6 @@
 
 from label_backend.ai import calls, providers
 from label_backend.ai.calls import Purpose
-from label_backend.config import service as config
 from label_backend.extraction import proposals
 from label_backend.plumbing.database import Tx
 from label_backend.plumbing.jobs import JobKind
@@ -25,7 +24,7 @@ def _suggest(lease: Lease) -> None:
             purpose = Purpose.EXTRACT_IMAGE if unit["image_path"] else Purpose.EXTRACT_TEXT
             urgent = lease.kind == JobKind.SUGGEST_NOW
             call = calls.prepare(tx, purpose, task, task["id"], task["ai_model"], urgent=urgent)
-            source, ontology = sources.find(tx, task["source_id"]), config.ontology(tx, task["project_id"])
+            source = sources.find(tx, task["source_id"])
     if call is None:  # Nobody would see it, so it is not paid for.
         with lease.last_step() as tx:
             if is_awaited:
@@ -37,7 +36,7 @@ def _suggest(lease: Lease) -> None:
             entries = provider.extract_image(call, unit)
         else:
             entries = provider.extract_text(call, unit["text"], source["file_path"])
-    items = proposals.usable(entries, unit, ontology)
+    items = proposals.usable(entries, unit, call.ontology)
     with lease.last_step() as tx:
         suggestions.store(tx, unit["id"], items, len(entries) - len(items), call.model, call.prompt_sha256)
 

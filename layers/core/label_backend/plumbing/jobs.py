@@ -61,34 +61,16 @@ _QUEUE_VARIABLES = {
 
 def record(tx: Tx, kind: JobKind, target_id: int, payload: Row | None = None) -> int | None:
     """Write the job without a message, for one that an S3 event starts. None if the target has an open one."""
-    job_id: int | None = tx.value(
-        """INSERT INTO job (kind, target_id, payload, due_at)
-           VALUES (%(kind)s, %(target_id)s, %(payload)s, now() + %(seconds)s * interval '1 second')
-           ON CONFLICT DO NOTHING RETURNING id""",
-        kind=kind,
-        target_id=target_id,
-        payload=payload or {},
-        seconds=OVERDUE_SECONDS,
-    )
-    return job_id
+    return next((job["id"] for job in _insert(tx, kind, [target_id], payload)), None)
 
 
 def enqueue(tx: Tx, kind: JobKind, target_id: int, payload: Row | None = None) -> None:
-    job_id = record(tx, kind, target_id, payload)
-    if job_id is not None:
-        tx.after_commit.append(lambda: _send([{"id": job_id, "kind": kind}]))
+    enqueue_many(tx, kind, [target_id], payload)
 
 
-def enqueue_many(tx: Tx, kind: JobKind, target_ids: list[int]) -> None:
-    added = tx.all(
-        """INSERT INTO job (kind, target_id, due_at)
-           SELECT %(kind)s, unnest(%(ids)s::bigint[]), now() + %(seconds)s * interval '1 second'
-           ON CONFLICT DO NOTHING RETURNING id, kind""",
-        kind=kind,
-        ids=target_ids,
-        seconds=OVERDUE_SECONDS,
-    )
-    tx.after_commit.append(lambda: _send(added))
+def enqueue_many(tx: Tx, kind: JobKind, target_ids: list[int], payload: Row | None = None) -> None:
+    if added := _insert(tx, kind, target_ids, payload):
+        tx.after_commit.append(lambda: _send(added))
 
 
 def open_targets(tx: Tx, kind: JobKind) -> list[int]:
@@ -148,6 +130,18 @@ def resend_overdue(tx: Tx) -> int:
     )
     tx.after_commit.append(lambda: _send(overdue))
     return len(overdue)
+
+
+def _insert(tx: Tx, kind: JobKind, target_ids: list[int], payload: Row | None) -> list[Row]:
+    return tx.all(
+        """INSERT INTO job (kind, target_id, payload, due_at)
+           SELECT %(kind)s, unnest(%(ids)s::bigint[]), %(payload)s, now() + %(seconds)s * interval '1 second'
+           ON CONFLICT DO NOTHING RETURNING id, kind""",
+        kind=kind,
+        ids=target_ids,
+        payload=payload or {},
+        seconds=OVERDUE_SECONDS,
+    )
 
 
 def _send(jobs: list[Row], delay_seconds: int = 0) -> None:

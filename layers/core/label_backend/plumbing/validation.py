@@ -18,7 +18,7 @@ MAX_JSON_BYTES = 2**20
 MAX_JSON_DEPTH = 32
 MAX_UPLOAD_BYTES = 4 * 2**20
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _ENGLISH = {  # Where pydantic's own words would not help.
     "model_type": "Input should be an object",
     "timezone_aware": "Give a time with its timezone, such as 2026-01-31T08:00:00+08:00",
@@ -138,7 +138,7 @@ def parse_form(raw: bytes, content_type: str) -> dict[str, object]:
 def _check_plain_data(value: object, path: tuple[str | int, ...], name: str) -> None:
     """Refuse, in any field, what PostgreSQL cannot store."""
     if isinstance(value, str):
-        if _UNSTORABLE.search(value):
+        if UNSTORABLE.search(value):
             raise Invalid.field(
                 _dotted(path, name),
                 "Holds a NUL or half of a surrogate pair; remove that character",

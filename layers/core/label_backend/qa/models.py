@@ -1,8 +1,10 @@
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
 from label_backend.facts.models import Fact, ImageFact
+from label_backend.plumbing.database import Row
 from label_backend.plumbing.models import Index, Model
 from label_backend.sources.models import ImageUnit, TextUnit
 from label_backend.tasks.models import MAX_ITEMS, Generator, Revised, Submitted, Task
@@ -13,6 +15,10 @@ class Pair(Model):
     answer: str
     item_indexes: list[Index] = Field(min_length=1, max_length=MAX_ITEMS)
     """The facts that it rests on, by their place in `facts`."""
+
+    def stored(self, fact_ids: Sequence[int]) -> Row:
+        cited = [fact_ids[index] for index in dict.fromkeys(self.item_indexes)]
+        return {"question": self.question, "answer": self.answer, "factIds": cited}
 
 
 class EditedPair(Pair):

@@ -89,11 +89,5 @@ def _stored(pairs: Sequence[Pair], facts: Sequence[Fact | ImageFact]) -> list[Ro
         if max(pair.item_indexes) > last
     ]:
         raise Invalid(errors)
-    return [
-        {
-            "question": pair.question,
-            "answer": pair.answer,
-            "factIds": [facts[index].fact_id for index in dict.fromkeys(pair.item_indexes)],
-        }
-        for pair in pairs
-    ]
+    fact_ids = [fact.fact_id for fact in facts]
+    return [pair.stored(fact_ids) for pair in pairs]

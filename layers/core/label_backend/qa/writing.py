@@ -33,7 +33,7 @@ def write(lease: Lease, task: Row, unit: Row, facts: list[Row]) -> Written:
         purpose = Purpose.QA_FROM_IMAGE if unit["image_path"] else Purpose.QA_FROM_TEXT
         predicates = {_asks(fact)[1] for fact in facts}
         call = calls.prepare(tx, purpose, task, task["id"], predicates=predicates)
-    for portion in list(_portions(facts))[len(lease.progress) :]:
+    for portion in _portions(facts)[len(lease.progress) :]:
         if not lease.has_time_for(calls.longest_seconds()):
             raise NotYet
         with lease.kept_alive():
@@ -62,7 +62,7 @@ def _asks(fact: Row) -> tuple[str, str]:
     return item["subject"].casefold(), item.get("predicate") or item["relation"]
 
 
-def _portions(facts: list[Row]) -> Iterator[list[Row]]:
+def _portions(facts: list[Row]) -> list[list[Row]]:
     """The facts that answer one question stay together, or it would get two answers. Each portion keeps their order."""
     portions: list[list[Row]] = [[]]
     chars = 0
@@ -74,24 +74,24 @@ def _portions(facts: list[Row]) -> Iterator[list[Row]]:
             chars = 0
         portions[-1] += together
         chars += added
-    return (sorted(portion, key=lambda fact: fact["item_index"]) for portion in portions)
+    return [sorted(portion, key=lambda fact: fact["item_index"]) for portion in portions]
 
 
 def _usable(entries: Sequence[object], facts: Sequence[Row]) -> Iterator[Row]:
-    adapter = TypeAdapter(EditedPair)
+    adapter, fact_ids = TypeAdapter(EditedPair), [fact["id"] for fact in facts]
     for entry in entries[:MAX_ITEMS]:
         written = {name: replies.words(entry, name) for name in ("question", "answer")}
         with suppress(Invalid):
             pair = validate(adapter, written | {"itemIndexes": _indexes(entry, len(facts))})
             if max(pair.item_indexes) < len(facts):
-                yield written | {"factIds": [facts[index]["id"] for index in dict.fromkeys(pair.item_indexes)]}
+                yield pair.stored(fact_ids)
 
 
 def _indexes(entry: object, count: int) -> object:
     cited = replies.field(entry, "itemIndexes", "itemIndex", "index")
     if cited is None and count == 1:
         return [0]
-    listed = (
-        cited if isinstance(cited, list) else cited.replace(",", " ").split() if isinstance(cited, str) else [cited]
-    )
+    if isinstance(cited, str):
+        cited = cited.replace(",", " ").split()
+    listed = cited if isinstance(cited, list) else [cited]
     return [int(item) if isinstance(item, str) and item.isdecimal() and len(item) < 9 else item for item in listed]

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import math
-import re
 
 from label_backend.ai import calls, chat, failures, reasoning
 from label_backend.ai.calls import Call, Purpose
@@ -13,6 +12,7 @@ from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.errors import Invalid
 from label_backend.plumbing.leases import Lease, NotYet
 from label_backend.plumbing.storage import SOURCE_BUCKET
+from label_backend.plumbing.validation import UNSTORABLE
 from label_backend.sources import keys, units
 from label_backend.sources import store as sources
 from label_backend.sources.models import DataType, IngestStatus
@@ -24,7 +24,6 @@ from label_media.errors import Unreadable
 _SECONDS_A_FRAME = 5
 _MIN_FRAMES = 4
 _SAMPLING_SECONDS = 60
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def call_for(tx: Tx, source: Row, job: Row) -> Call:
@@ -40,7 +39,7 @@ def written_here(lease: Lease, source: Row, job: Row) -> Document:
         if not lease.has_time_for(_SAMPLING_SECONDS + calls.longest_seconds()):
             raise NotYet
         with lease.kept_alive():
-            described = _UNSTORABLE.sub("", chat.describe(call, _sampled(source, start, end)))
+            described = UNSTORABLE.sub("", chat.describe(call, _sampled(source, start, end)))
         if reasoning.shows_in(described) or not any(map(str.isalpha, described)):
             raise failures.unusable("The model's reply is no description.", "模型的回复不是一段描述。")
         with lease.step() as tx:

@@ -79,8 +79,10 @@ def _attempt(lease: Lease, source: Row, job: Row, callback_url: str | None) -> T
     except Exception as error:
         if not isinstance(error, Refusal) or error.code is Code.UNAVAILABLE:
             logger.exception("A video job's attempt failed", video_job_id=job["id"])
-        if isinstance(error, Transient) or not isinstance(error, Refusal):
-            return error if isinstance(error, Transient) else _BROKE
+        if not isinstance(error, Refusal):
+            return _BROKE
+        if isinstance(error, Transient):
+            return error
         if describes:  # Such as a spent quota, or a reply that was filtered.
             raise
         return Transient(error.text)
