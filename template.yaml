@@ -679,6 +679,9 @@ Resources:
         ListSamples:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/training/samples}
+        GetSample:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/training/samples/{id}"}
 
   ExportsFunction:
     Type: AWS::Serverless::Function
@@ -699,6 +702,35 @@ Resources:
         StartFinetune:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/export/{batchId}/finetune"}
+
+  GraphFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migrations
+    Properties:
+      CodeUri: functions/graph
+      Role: !GetAtt Roles.Outputs.Graph
+      Events:
+        ListFacts:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/graph/facts}
+        GetFact:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/graph/facts/{id}"}
+        RetractFact:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/graph/facts/{id}/retract"}
+        ListEntities:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/graph/entities}
+        GetOntology:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/graph/ontology}
+        ExportGraph:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: /api/graph/export}
+        GetGraphExport:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/graph/export/{id}"}
 
   ConfigFunction:
     Type: AWS::Serverless::Function
@@ -727,6 +759,9 @@ Resources:
         ListAudit:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/audit}
+        GetStats:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/stats}
 
   # Background work ----------------------------------------------------------------------------------------------------
 

@@ -238,6 +238,22 @@ Resources:
               - {Effect: Allow, Action: s3:ListBucket, Resource: !Ref Exports}
               - {Effect: Allow, Action: sqs:SendMessage, Resource: [!Ref ExportQueue, !Ref FinetuneQueue]}
 
+  GraphRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Statement: [{Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}]
+      ManagedPolicyArns: [!Ref EveryFunction]
+      Policies:
+        - PolicyName: own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: s3:GetObject
+                Resource: [!Sub "${Sources}/crops/*", !Sub "${Exports}/export/graph/*"]
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref ExportQueue}
+
   ConfigRole:
     Type: AWS::IAM::Role
     Properties:
@@ -366,8 +382,8 @@ Resources:
               - Effect: Allow
                 Action: s3:GetObject
                 Resource: [!Sub "${Sources}/image/*", !Sub "${Sources}/frames/*", !Sub "${Sources}/crops/*"]
-              - {Effect: Allow, Action: s3:ListBucket, Resource: !Ref Sources}
-              - {Effect: Allow, Action: [s3:PutObject, s3:AbortMultipartUpload], Resource: !Sub "${Exports}/*"}
+              - {Effect: Allow, Action: s3:ListBucket, Resource: [!Ref Sources, !Ref Exports]}
+              - {Effect: Allow, Action: [s3:GetObject, s3:PutObject, s3:AbortMultipartUpload], Resource: !Sub "${Exports}/*"}
 
   BulkWorkerRole:
     Type: AWS::IAM::Role
@@ -430,6 +446,7 @@ Outputs:
   Qa: {Value: !Sub "arn:${AWS::Partition}:iam::${AWS::AccountId}:role/${QaRole}"}
   Samples: {Value: !Sub "arn:${AWS::Partition}:iam::${AWS::AccountId}:role/${SamplesRole}"}
   Exports: {Value: !Sub "arn:${AWS::Partition}:iam::${AWS::AccountId}:role/${ExportsRole}"}
+  Graph: {Value: !Sub "arn:${AWS::Partition}:iam::${AWS::AccountId}:role/${GraphRole}"}
   Config: {Value: !Sub "arn:${AWS::Partition}:iam::${AWS::AccountId}:role/${ConfigRole}"}
   Audit: {Value: !Sub "arn:${AWS::Partition}:iam::${AWS::AccountId}:role/${AuditRole}"}
   IngestWorker: {Value: !Sub "arn:${AWS::Partition}:iam::${AWS::AccountId}:role/${IngestWorkerRole}"}

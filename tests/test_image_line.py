@@ -49,8 +49,9 @@ def test_from_a_photo_to_training_lines(company, task_id):
             "question": "In this image, what does the worker wear?",
             "answer": "The worker wears a yellow helmet.",
             "itemIndexes": [0],
+            "warnings": [],
         },
-        {"question": "图中的工人骑着什么？", "answer": "工人骑着自行车。", "itemIndexes": [1]},
+        {"question": "图中的工人骑着什么？", "answer": "工人骑着自行车。", "itemIndexes": [1], "warnings": []},
     ]
     both = {"question": "Who is there?", "answer": "Two workers.", "itemIndexes": [0, 1]}
     annotator.post(f"qa/{workspace['task']['id']}/submit", items=[*workspace["items"], both])

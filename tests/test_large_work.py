@@ -51,7 +51,7 @@ def test_exporting_more_samples_than_one_request_chooses_and_one_part_holds(comp
     questions = []
     for task_id in company.tasks(11):
         qa_task_id = company.claimed(company.qa_task(task_id))
-        pairs = [{"question": f"{task_id}-{n}", "answer": "答" * 280, "itemIndexes": [0]} for n in range(1000)]
+        pairs = [{"question": f"{task_id}-{n}", "answer": "…" * 280, "itemIndexes": [0]} for n in range(1000)]
         questions += [pair["question"] for pair in pairs]
         company.annotator.post(f"qa/{qa_task_id}/submit", items=pairs)
         company.reviewer.post(f"qa/{qa_task_id}/approve")

@@ -56,8 +56,8 @@ def test_a_text_becomes_reviewed_training_lines(company, stack):
         LOCATED_IN | {"sourceOffset": {"start": 10, "end": 16}, "factId": ANY},
     ]
     assert qa["items"] == [
-        {"question": "张三任职于哪里？", "answer": "张三任职于华为。", "itemIndexes": [0]},
-        {"question": "华为位于哪里？", "answer": "华为位于深圳。", "itemIndexes": [1]},
+        {"question": "张三任职于哪里？", "answer": "张三任职于华为。", "itemIndexes": [0], "warnings": []},
+        {"question": "华为位于哪里？", "answer": "华为位于深圳。", "itemIndexes": [1], "warnings": []},
     ]
     qa["items"][0]["question"] = "张三在哪家公司工作？"
     annotator.put(f"qa/{qa['task']['id']}", items=qa["items"], revision=qa["revision"])
@@ -79,9 +79,17 @@ def test_a_text_becomes_reviewed_training_lines(company, stack):
         "batchUuid": ANY,
         "status": "READY",
         "format": "GLM",
+        "validationRatio": 0,
+        "seed": 0,
+        "includeEvidence": False,
         "sampleCount": 2,
+        "withdrawnCount": 0,
         "datasetFilePath": f"export/{batch['batchUuid']}.jsonl",
-        "files": [{"name": "train.jsonl", "url": ANY, "sha256": hashlib.sha256(expected).hexdigest(), "lines": 2}],
+        "files": [
+            {"name": "train.jsonl", "url": ANY, "sha256": hashlib.sha256(expected).hexdigest(), "lines": 2},
+            {"name": "provenance.jsonl", "url": ANY, "sha256": ANY, "lines": 2},
+            {"name": "manifest.json", "url": ANY, "sha256": ANY, "lines": ANY},
+        ],
         "finetuneStatus": "NOT_STARTED",
         "glmJobId": None,
         "fineTunedModel": None,

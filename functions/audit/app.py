@@ -1,4 +1,5 @@
-from label_backend.audit.routes import routes
+from label_backend.audit.routes import routes as audit
 from label_backend.lambdas.http import http_app
+from label_backend.stats.routes import routes as stats
 
-app = http_app("audit", routes)
+app = http_app("audit", audit, stats)

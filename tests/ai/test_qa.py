@@ -15,7 +15,8 @@ def generation(company, task_id):
 
 
 def test_a_models_pairs_reach_an_export(company, provider):
-    company.configure(ontology=json.dumps({"predicates": [{"name": "位于", "questionTemplate": "{subject}在哪？"}]}))
+    predicates = [{"name": "任职于"}, {"name": "位于", "questionTemplate": "{subject}在哪？"}]
+    company.configure(ontology=json.dumps({"predicates": predicates}))
     task = company.finished()
     workspace = company.admin.get(f"qa/{task['id']}")
     assert (workspace["generator"], workspace["dropped"], task["aiModel"]) == ("MODEL", 0, "glm-4.7-flash")

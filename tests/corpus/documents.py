@@ -12,8 +12,8 @@ def records(path, count):
         return [json.loads(line) for line in islice(lines, count)]
 
 
-def duie(corpus):
-    for number, record in enumerate(records(corpus / "zh_duie" / "duie_dev_300.jsonl", 300), 1):
+def duie(corpus, count):
+    for number, record in enumerate(records(corpus / "zh_duie" / "duie_dev_300.jsonl", count), 1):
         text = record["text"]
         bounds = [0, *(match.end() for match in re.finditer("[。！？]", text)), len(text)]
         triples = []
@@ -27,8 +27,8 @@ def duie(corpus):
         yield f"DuIE {number}", text, triples
 
 
-def redocred(corpus):
-    for record in records(corpus / "en_redocred" / "dev_300.jsonl", 50):
+def redocred(corpus, count):
+    for record in records(corpus / "en_redocred" / "dev_300.jsonl", count):
         sentences = [" ".join(tokens) for tokens in record["sents"]]
         starts = [0, *accumulate(len(sentence) + 1 for sentence in sentences)]
         triples = []

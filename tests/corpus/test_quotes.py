@@ -22,7 +22,7 @@ def english(corpus):
 
 
 def chinese(corpus):
-    for _, text, triples in documents.duie(corpus):
+    for _, text, triples in documents.duie(corpus, 300):
         yield text, [(triple["subject"], triple["object"], *triple["sourceOffset"].values()) for triple in triples]
 
 

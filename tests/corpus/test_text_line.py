@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import pytest
 
-from label_backend.qa.templates.phrasing import fold
+from label_backend.plumbing.folding import fold
 from tests.corpus import documents
 from tests.support.api import eventually
 from tests.support.company import Company, lines_of
@@ -16,7 +16,7 @@ def test_every_triple_ends_behind_a_line_and_no_question_has_two_answers(corpus,
     admin, annotator, reviewer = company.admin, company.annotator, company.reviewer
     company.configure(segment_chars=20_000)
     published = {
-        admin.upload(text, "document.txt", title=title)["id"]: triples for title, text, triples in read(corpus)
+        admin.upload(text, "document.txt", title=title)["id"]: triples for title, text, triples in read(corpus, count)
     }
     eventually(lambda: admin.get("source/list", ingestStatus="COMPLETED", pageSize=1)["total"] == count)
     for source_id, triples in published.items():

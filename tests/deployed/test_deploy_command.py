@@ -49,7 +49,7 @@ def test_an_account_that_cannot_reserve_concurrency_is_told_and_deployed_to_with
     assert "Raise that quota" in said
     for name, *assignments in (("new", "Size=large", "ReserveConcurrency=true"), ("localstack", "Size=large")):
         deployments, said = plan(name, *assignments)
-        assert (deployments, "need 1960" in said) == ([], True)
+        assert (deployments, "need 2080" in said) == ([], True)
     assert plan("localstack", "Size=large", "ReserveConcurrency=false")[0]
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from label_backend.plumbing import logs
 from label_infra.local import template
+from tests.support import files
 from tests.support.api import PASSWORD, Client
 from tests.support.company import TEXT, TRIPLES
 from tests.support.model_server import USAGE, error
@@ -109,6 +110,16 @@ def test_a_busy_model_is_counted_but_raises_no_alarm(company, chat, output):
     assert output.metrics() == {
         "ModelCalls": 4, "ModelCallsFailed": 3, "ModelTokens": tokens, "JobsResent": 1, "JobsDone": 1, "JobsFailed": 0,
     }  # fmt: skip
+
+
+def test_a_model_that_refuses_to_describe_a_clip_raises_no_alarm(company, chat, output):
+    film = company.source(files.film(), "film.mp4")["id"]
+    chat.will(error(429, "1113"))
+    company.admin.post(f"video/{film}/process-to-text")
+    output.metrics()
+    company.stack.work()
+    assert company.video_job(film)["errorMessage"]
+    assert "Errors" not in output.metrics()
 
 
 def test_no_password_token_query_or_document_is_logged(company, output):

@@ -29,8 +29,10 @@ def test_a_run_from_files_to_a_fine_tune_is_allowed_call_by_call_and_pins_nothin
     admin.post(f"video/{film['id']}/process-to-text")
     stack.work()
     admin.get("training/samples")
+    admin.get("graph/facts")
+    company.graph("JSONL")
     text = company.export(filter={"sampleType": "TEXT"})
-    assert company.export()["status"] == "READY"
+    assert company.export(filter={}, format="GLM_LOCAL")["status"] == "READY"
     assert company.tuned(text["id"])["glmJobId"]
     admin.delete(f"source/{film['id']}", force=True)
     stack.take_messages("BulkQueue")

@@ -18,11 +18,11 @@ def test_a_worker_that_lost_its_lease_commits_nothing(company, stack, monkeypatc
     company.approved()
     draft_pairs = worker.draft_pairs
 
-    def stall_until_another_attempt_has_begun(facts):
+    def stall_until_another_attempt_has_begun(*arguments):
         company.sweep_overdue_jobs()
         stack.take_messages("QaQueue")
         assert leases._take(job_of(company)["id"]).attempt == 2
-        return draft_pairs(facts)
+        return draft_pairs(*arguments)
 
     monkeypatch.setattr(worker, "draft_pairs", stall_until_another_attempt_has_begun)
     stack.work()

@@ -26,6 +26,7 @@ def two_companies(stack):
         company.cut(film)
         links = json.dumps([{"docId": film, "relationType": "MAIN"}])
         company.finished(company.task(files.jsonl({"text": TEXT, "items": TRIPLES}), "a.jsonl", relatedDocs=links))
+        company.admin.post("graph/export", format="JSONL")
         batch = company.export()
         with serving(stack, "chat"):
             company.tuned(batch["id"])

@@ -23,7 +23,11 @@ def test_a_pair_must_cite_facts_that_exist(company):
 
 def test_facts_without_a_pair_are_listed(company):
     saved = company.annotator.put(f"qa/{company.claimed(company.qa_task())}", items=[pair("Q", 1, 1)])
-    assert (saved["items"], saved["uncoveredItemIndexes"], saved["revision"]) == ([pair("Q", 1)], [0], 1)
+    assert (saved["items"], saved["uncoveredItemIndexes"], saved["revision"]) == (
+        [pair("Q", 1) | {"warnings": []}],
+        [0],
+        1,
+    )
 
 
 def test_samples_follow_their_task_through_a_rejection(company):
@@ -51,7 +55,7 @@ def test_items_under_another_name_are_not_dropped_in_silence(company):
 
 
 def test_long_answers_have_a_limit_and_so_has_a_page_of_them(company):
-    long = pair("Q", 0) | {"answer": "答" * 20_000}
+    long = pair("Q", 0) | {"answer": "…" * 20_000}
     for task_id in company.tasks(3):
         path = f"qa/{company.claimed(company.qa_task(task_id))}"
         with invalid("items.0.answer", saying="20000"):

@@ -153,6 +153,10 @@ class Company:
     def export(self, **request):
         return self.built(self.admin.post("export/batch", **request or {"filter": {}})["id"])
 
+    def graph(self, graph_format, **request):
+        export_id = self.admin.post("graph/export", format=graph_format, **request)["id"]
+        return self.wait_for(f"graph/export/{export_id}", lambda export: export["status"] != "BUILDING", "ExportQueue")
+
     def tuned(self, batch_id, **order):
         """Returns the batch, after one attempt of the worker's."""
         self.admin.post(f"export/{batch_id}/finetune", **order)
@@ -205,8 +209,17 @@ class Company:
         return sorted(self.stack.column(" UNION ALL ".join(parts)))
 
 
-def lines_of(batch):
-    return [json.loads(line) for line in download(batch["files"][0]["url"]).decode().splitlines()]
+def file_of(batch, name):
+    (file,) = (file for file in batch["files"] if file["name"] == name)
+    return download(file["url"])
+
+
+def lines_of(batch, name="train.jsonl"):
+    return [json.loads(line) for line in file_of(batch, name).decode().splitlines()]
+
+
+def manifest_of(batch):
+    return json.loads(file_of(batch, "manifest.json"))
 
 
 def pairs_of(batch):

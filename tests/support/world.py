@@ -25,6 +25,9 @@ class World:
             "extraction": task_id,
             "qa": qa_task_id,
             "export": company.export(sampleIds=company.admin.ids("training/samples")[:1])["id"],
+            "samples": company.admin.ids("training/samples", exported="all")[0],
+            "facts": company.admin.ids("graph/facts")[-1],
+            "graph/export": company.admin.post("graph/export", format="JSONL")["id"],
             "config": "segment_chars",
         }
         self.fields = {
@@ -42,7 +45,8 @@ def fields_of(route, part):
 
 
 def kind_of_id(route):
-    return route.path.partition("/{")[0].rpartition("/")[2]
+    before = route.path.partition("/{")[0]
+    return "graph/export" if before.endswith("graph/export") else before.rpartition("/")[2]
 
 
 def request_for(route, ids, fields, extra=None):
@@ -56,6 +60,7 @@ def request_for(route, ids, fields, extra=None):
         "status": "ACTIVE",
         "reason": "A reason",
         "value": "2000",
+        "format": "JSONL",
         "fileName": "a.txt",
         "fileSize": 1,
         "relatedDocs": [],

@@ -74,7 +74,7 @@ def test_with_another_companys_ids(route, ours, theirs):
         replies = [re.sub(r"\d+", "N", admin.raw(**request).text) for request in (foreign, missing)]
         assert replies[0] == replies[1]
         assert "VALIDATION_ERROR" not in replies[0]
-    if route.method == "GET" and not route.path_parameters:
+    if route.method == "GET" and not route.path_parameters and route.path != "/api/graph/ontology":  # No list.
         their_rows = theirs.company.admin.get(route.path).get("items", [])
         shared = {row.get("id") for row in their_rows} & {
             row.get("id") for row in admin.get(route.path).get("items", [])
@@ -90,8 +90,9 @@ def test_the_least_roles_are_the_contracts():
             r"/api/(users|config|audit|training|export|video)|POST /api/tasks$|GET /api/tasks$|reassign|DELETE",
             Role.ADMIN,
         ),
-        (r"approve|reject|pending-review|regenerate-qa", Role.REVIEWER),
-        (r"/api/(tasks|extraction|qa)", Role.ANNOTATOR),
+        (r"retract|/api/graph/export", Role.ADMIN),
+        (r"approve|reject|pending-review|regenerate-qa|/api/graph/facts|/api/stats", Role.REVIEWER),
+        (r"/api/(tasks|extraction|qa|graph)", Role.ANNOTATOR),
         (r"/api/(auth|source|projects)", Role.UPLOADER),
     ]
     for route in GUARDED:

@@ -11,7 +11,7 @@ from py_compile import PycInvalidationMode
 
 from label_infra.local.template import ROOT
 
-# Only the functions that open users' files, or draft questions, need these. The core layer has the rest.
+# Only the functions that open users' files need these. The core layer has the rest.
 _MEDIA = (
     "av",
     "chardet",
@@ -21,7 +21,6 @@ _MEDIA = (
     "pillow",
     "pypdfium2",
     "python-docx",
-    "rjieba",
     "smart-open",
 )
 # For the command line, ours and Chalice's.

@@ -5,15 +5,14 @@ import random
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
-from enum import auto
 
 from label_backend.ai import endpoints, failures, instructions, operator, slots
 from label_backend.ai.endpoints import Endpoint
+from label_backend.ai.purposes import Purpose
 from label_backend.config import keys
 from label_backend.config import service as config
 from label_backend.config.ontology import Ontology
 from label_backend.plumbing import logs
-from label_backend.plumbing.choices import Choice
 from label_backend.plumbing.database import Row, Tx, transaction
 from label_backend.plumbing.errors import Unavailable
 from label_backend.plumbing.messages import Text
@@ -21,15 +20,6 @@ from label_backend.plumbing.messages import Text
 QUICK_TRIES = 3
 FIRST_PAUSE_SECONDS = 1.0
 _QUICK_SECONDS = 30
-
-
-class Purpose(Choice):
-    EXTRACT_TEXT = auto()
-    EXTRACT_IMAGE = auto()
-    QA_FROM_TEXT = auto()
-    QA_FROM_IMAGE = auto()
-    VIDEO_TO_TEXT = auto()
-    FINETUNE = auto()
 
 
 _SETTINGS = {

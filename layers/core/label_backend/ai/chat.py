@@ -16,7 +16,6 @@ PICTURE_PIXELS = 2048
 FRAME_PIXELS = 768
 _TEMPERATURE = 0.2
 _ZHIPU_HOSTS = (".bigmodel.cn", ".z.ai")
-_UPLOAD_SECONDS = 600
 _JOBS_A_PAGE = 100
 _MAX_PAGES = 50
 _STAGES = {"succeeded": Stage.SUCCEEDED, "failed": Stage.FAILED, "cancelled": Stage.FAILED}
@@ -56,16 +55,18 @@ def describe(call: Call, frames: Sequence[tuple[float, bytes]]) -> str:
     return _ask(call, [*pictures, _words(f"These frames are from {times} seconds. Describe what happens in the clip.")])
 
 
-def upload(call: Call, key: str) -> str:
-    file = ("train.jsonl", EXPORT_BUCKET.get(key), "application/jsonl")
+def upload(call: Call, name: str, key: str) -> str:
+    file = (name, EXPORT_BUCKET.get(key), "application/jsonl")
     reply = call.endpoint.send(
-        "POST", "files", seconds=_UPLOAD_SECONDS, files={"file": file}, data={"purpose": "fine-tune"}
+        "POST", "files", seconds=tuning.UPLOAD_SECONDS, files={"file": file}, data={"purpose": "fine-tune"}
     )
     return tuning.id_in(reply.get("id"))
 
 
 def start_tuning(call: Call, order: TuningOrder) -> Tuning:
     request: Row = {"model": call.model, "training_file": order.file_id}
+    if order.validation_file_id:
+        request["validation_file"] = order.validation_file_id
     if order.params:
         request["hyperparameters"] = order.params
     if _is_zhipu(call):  # OpenAI refuses a field that it does not know.

@@ -20,7 +20,7 @@ class Provider(Protocol):
 
     def write_pairs(self, call: Call, facts: list[Row], image_path: str | None) -> list[object]: ...
 
-    def upload(self, call: Call, key: str) -> str:
+    def upload(self, call: Call, name: str, key: str) -> str:
         """Hands over a training file, and returns the provider's name for it."""
 
     def start_tuning(self, call: Call, order: TuningOrder) -> Tuning: ...

@@ -44,7 +44,7 @@ def write_pairs(call: Call, facts: list[Row], image_path: str | None) -> list[ob
     return _listed(call.post("qa/gen-image", request | {"image_path": image_path}), "pairs")
 
 
-def upload(call: Call, key: str) -> str:
+def upload(call: Call, name: str, key: str) -> str:
     """It fetches the file itself."""
     return key
 
@@ -56,6 +56,8 @@ def start_tuning(call: Call, order: TuningOrder) -> Tuning:
         "params": order.params,
         "request_id": order.request_id,
     }
+    if order.validation_file_id:
+        request["validation_jsonl_url"] = EXPORT_BUCKET.link(order.validation_file_id)
     return Tuning(tuning.id_in(call.post("finetune/start", request, tries=1, quote=False).get("job_id")))
 
 

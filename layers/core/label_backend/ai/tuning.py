@@ -9,6 +9,7 @@ from label_backend.plumbing.database import Row
 from label_backend.plumbing.messages import Text
 
 LOOK_SECONDS = 30
+UPLOAD_SECONDS = 600
 _NAME = re.compile(r"[^\s\0-\x1f\ud800-\udfff]{1,200}")
 
 
@@ -23,6 +24,7 @@ class TuningOrder:
     request_id: str
     file_id: str
     params: Row
+    validation_file_id: str | None
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
+from label_backend.plumbing.folding import fold
 from label_backend.plumbing.models import ClosedModel, field_problem
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
@@ -36,12 +37,21 @@ class Ontology(ClosedModel):
     predicates: list[Predicate] = Field(min_length=1, max_length=2000)
 
     def find(self, name: str) -> Predicate | None:
-        """By its name or an alias, in any case."""
-        return self._by_name.get(name.casefold())
+        """By its name or an alias, in any case, width or spacing."""
+        return self._by_name.get(name.casefold()) or self._by_name.get(fold(name))
+
+    def question(self, subject: str, name: str) -> str | None:
+        """From the predicate's template, if it has one."""
+        predicate = self.find(name)
+        if not (predicate and predicate.question_template):
+            return None
+        words = {"{subject}": subject, "{predicate}": predicate.name}
+        return re.sub("|".join(words), lambda found: words[found[0]], predicate.question_template.strip())
 
     @cached_property
     def _by_name(self) -> dict[str, Predicate]:
-        return {name.casefold(): item for item in self.predicates for name in (item.name, *item.aliases)}
+        names = [(name, item) for item in self.predicates for name in (item.name, *item.aliases)]
+        return {spelt(name): item for spelt in (fold, str.casefold) for name, item in names}
 
     @model_validator(mode="after")
     def each_name_means_one_predicate(self) -> Self:

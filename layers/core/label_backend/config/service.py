@@ -1,5 +1,7 @@
 """A project's value wins over its company's, that over the operator's, and that over the built-in default."""
 
+from functools import lru_cache
+
 from label_backend.config import checks, store
 from label_backend.config.keys import KEYS, ONTOLOGY, TOKEN_TTL, Key
 from label_backend.config.models import Scope, Setting, SettingQuery
@@ -19,7 +21,13 @@ def value(tx: Tx, key: Key, project_id: int | None = None) -> str:
 
 def ontology(tx: Tx, project_id: int) -> Ontology | None:
     stored = value(tx, ONTOLOGY, project_id)
-    return Ontology.model_validate_json(stored) if stored else None
+    return _parsed(stored) if stored else None
+
+
+@lru_cache(maxsize=8)
+def _parsed(stored: str) -> Ontology:
+    """Each submission needs it, and a large one takes longer to read than the rest of the request."""
+    return Ontology.model_validate_json(stored)
 
 
 def check_model(tx: Tx, name: str, field: str) -> None:

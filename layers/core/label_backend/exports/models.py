@@ -10,10 +10,13 @@ from label_backend.plumbing.paging import PageQuery
 from label_backend.samples.models import SampleFilter
 
 MAX_SAMPLE_IDS = 10_000
+DEV_FILE = "dev.jsonl"
 
 
 class Format(Choice):
     GLM = auto()
+    GLM_LOCAL = auto()
+    LLAMA_FACTORY = auto()
 
 
 class BatchStatus(Choice):
@@ -35,6 +38,23 @@ class BatchFile(Model):
     """Valid for an hour."""
     sha256: str
     lines: int
+    """0 for an archive."""
+
+
+class Options(Model):
+    """What shapes a batch's bytes, besides its format and its samples."""
+
+    validation_ratio: float = 0
+    seed: int = 0
+    include_evidence: bool = False
+    system_prompt: str = ""
+
+
+class AffectedBatch(Model):
+    id: int
+    fine_tuned_model: str | None
+    later_models: Annotated[list[str], OMIT_IF_FALSE] = Field(default_factory=list)
+    """Those that were tuned from that model, or from one of these."""
 
 
 class Batch(Model):
@@ -43,7 +63,12 @@ class Batch(Model):
     batch_uuid: UUID
     status: BatchStatus
     format: Format
+    validation_ratio: float = 0
+    seed: int = 0
+    include_evidence: bool = False
     sample_count: int
+    withdrawn_count: int
+    """Its samples that have been withdrawn since they were chosen. Its files still hold them."""
     dataset_file_path: str | None
     files: list[BatchFile]
     finetune_status: FinetuneStatus
@@ -60,6 +85,12 @@ class NewBatch(ClosedModel):
     filter: SampleFilter | None = None
     """`{}` takes every sample of the default project that has not been exported."""
     format: Format = Format.GLM
+    validation_ratio: float | None = Field(default=None, strict=True, ge=0, lt=1)
+    """The share of the samples for dev.jsonl."""
+    seed: int | None = Field(default=None, strict=True, ge=-(2**53), le=2**53)
+    """Another seed sets other documents aside. The default is 0."""
+    include_evidence: bool | None = Field(default=None, strict=True)
+    """Put the cited text before each question."""
 
     @model_validator(mode="after")
     def chooses_one_way(self) -> Self:

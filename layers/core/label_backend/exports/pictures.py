@@ -1,6 +1,5 @@
-"""Samples' pictures go into the file itself, since a link to them would expire."""
+"""Samples' pictures go into the batch itself, since a link to them would expire."""
 
-import base64
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,8 +13,8 @@ from label_backend.plumbing.storage import SOURCE_BUCKET, Missing
 _FETCHED_AHEAD = 4
 
 
-def inlined(samples: Iterable[Row]) -> Iterator[tuple[Row, str | None]]:
-    """Each sample in turn, with its picture as a data: URL."""
+def fetched(samples: Iterable[Row]) -> Iterator[tuple[Row, bytes | None]]:
+    """Each sample in turn, with its picture as a JPEG."""
     waiting: deque[tuple[Row, Future[bytes] | None]] = deque()
     fitted = lru_cache(maxsize=1)(_fitted)  # Samples that show one whole picture stand together.
     with ThreadPoolExecutor(_FETCHED_AHEAD) as pool:
@@ -31,14 +30,14 @@ def inlined(samples: Iterable[Row]) -> Iterator[tuple[Row, str | None]]:
 def too_many(written: int) -> Refusal:
     return Refusal(
         Code.TOO_LARGE,
-        f"Time ran out after {written:,} samples. Export the pictures in smaller parts, by sourceId or sampleIds.",
-        f"写入 {written:,} 个样本后超时。请按 sourceId 或 sampleIds 分批导出图片。",
+        f"Time ran out after {written:,} samples. Export in smaller parts, by sourceId or sampleIds.",
+        f"写入 {written:,} 个样本后超时。请按 sourceId 或 sampleIds 分批导出。",
     )
 
 
-def _arrived(sample: Row, fetched: Future[bytes] | None, fitted: Callable[[bytes], str]) -> tuple[Row, str | None]:
+def _arrived(sample: Row, jpeg: Future[bytes] | None, fitted: Callable[[bytes], bytes]) -> tuple[Row, bytes | None]:
     try:
-        return sample, fitted(fetched.result()) if fetched else None
+        return sample, fitted(jpeg.result()) if jpeg else None
     except Missing:
         raise Refusal(
             Code.INVALID_SAMPLES,
@@ -47,8 +46,7 @@ def _arrived(sample: Row, fetched: Future[bytes] | None, fitted: Callable[[bytes
         ) from None
 
 
-def _fitted(jpeg: bytes) -> str:
+def _fitted(jpeg: bytes) -> bytes:
     from label_media import images  # A batch of texts never loads Pillow.
 
-    fitted = images.fitted(jpeg, MAX_SIDE_PIXELS, MAX_PICTURE_BYTES)
-    return f"data:image/jpeg;base64,{base64.b64encode(fitted).decode()}"
+    return images.fitted(jpeg, MAX_SIDE_PIXELS, MAX_PICTURE_BYTES)

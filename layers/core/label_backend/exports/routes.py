@@ -8,9 +8,10 @@ from label_backend.plumbing.paging import Page
 from label_backend.plumbing.routing import Routes
 
 routes = Routes()
+_RECORDED = ("filter", "format", "validation_ratio", "seed", "include_evidence")
 
 
-@routes.post("/api/export/batch", Role.ADMIN, Audit("EXPORT_CREATE", "BATCH", ("filter", "format"), target="reply.id"))
+@routes.post("/api/export/batch", Role.ADMIN, Audit("EXPORT_CREATE", "BATCH", _RECORDED, target="reply.id"))
 def create_batch(tx: Tx, caller: Caller, body: NewBatch) -> Batch:
     """Export approved samples. Poll the batch until it is READY or FAILED."""
     return service.create(tx, caller, body)

@@ -1,9 +1,11 @@
 """A batch's samples are fixed when they are chosen. One that is withdrawn later stays in it, and the batch is named."""
 
+from contextlib import nullcontext
+
 from label_backend.config import keys
 from label_backend.config import service as config
-from label_backend.exports import store
-from label_backend.exports.models import Batch, BatchQuery, NewBatch
+from label_backend.exports import split, store
+from label_backend.exports.models import Batch, BatchQuery, NewBatch, Options
 from label_backend.plumbing import jobs
 from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx
 from label_backend.plumbing.errors import Code, NotFound, Refusal
@@ -35,10 +37,14 @@ def create(tx: Tx, caller: Caller, request: NewBatch) -> Batch:
             "没有选中任何已通过的样本。请检查筛选条件：默认不包含已导出的样本。",
         )
     project_id = chosen[0]["project_id"]
-    options["systemPrompt"] = config.value(tx, keys.EXPORT_SYSTEM_PROMPT, project_id)
+    asked = request.model_dump(exclude_none=True)
+    options |= Options(**asked, system_prompt=config.value(tx, keys.EXPORT_SYSTEM_PROMPT, project_id)).model_dump()
     batch = store.insert(tx, project_id, request.format, options, caller.user_id)
     jobs.enqueue(tx, jobs.JobKind.EXPORT, batch["id"])
-    return Batch.model_validate(_shown(store.add_members(tx, batch["id"], chosen[:ROWS_AT_ONCE])))
+    batch = store.add_members(tx, batch["id"], chosen[:ROWS_AT_ONCE])
+    if request.validation_ratio and "choosing" not in options:  # Here, so that a split which cannot be is a refusal.
+        split.assign(lambda: nullcontext(tx), batch)
+    return Batch.model_validate(_shown(batch))
 
 
 def find(tx: Tx, batch_id: int) -> Row:
@@ -76,6 +82,10 @@ def _by_id(tx: Tx, sample_ids: set[int]) -> list[Row]:
     return chosen
 
 
+def linked(files: list[Row]) -> list[Row]:
+    return [file | {"url": EXPORT_BUCKET.link(file["key"], save_as=file["name"])} for file in files]
+
+
 def _shown(batch: Row) -> Row:
-    files = [file | {"url": EXPORT_BUCKET.link(file["key"], save_as=file["name"])} for file in batch["files"]]
-    return batch | {"files": files, "pending": "choosing" in batch["options"]}
+    options: Row = batch["options"]
+    return options | batch | {"files": linked(batch["files"]), "pending": "choosing" in options}

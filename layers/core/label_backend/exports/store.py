@@ -1,12 +1,19 @@
 from collections.abc import Sequence
+from typing import Literal
 
 from label_backend.exports import states
 from label_backend.exports.models import Batch, Format
 from label_backend.plumbing.database import Row, Tx, json_rows
 from label_backend.plumbing.messages import Text
 from label_backend.plumbing.paging import Filter, Listing
+from label_backend.samples.store import FACT_IDS
+from label_backend.sources.formats import RECORD_TYPES
 
 BATCHES = Listing(Batch, "export_batch", "b", "b.*")
+# By key, since a declared cursor would pin the connection in RDS Proxy. OFFSET keeps it a look-up for each member.
+_SOME_MEMBERS = """(SELECT sample_id, is_dev FROM export_batch_member WHERE batch_id = %(id)s AND sample_id > %(after)s
+                    ORDER BY sample_id LIMIT %(limit)s) m,
+                   LATERAL (SELECT * FROM training_dataset WHERE id = m.sample_id OFFSET 0) d"""
 
 
 def lock_samples(tx: Tx) -> None:
@@ -57,16 +64,71 @@ def last_member_id(tx: Tx, batch_id: int) -> int:
 
 
 def members(tx: Tx, batch_id: int, after: int, limit: int) -> list[Row]:
-    # By key, since a declared cursor would pin the connection in RDS Proxy.
     return tx.all(
-        """SELECT id, question, answer, image_path FROM training_dataset WHERE id = ANY(ARRAY(
-               SELECT sample_id FROM export_batch_member WHERE batch_id = %(id)s AND sample_id > %(after)s
-               ORDER BY sample_id LIMIT %(limit)s))
-           ORDER BY id""",
+        f"""SELECT d.id, d.source_id, d.approval_id, d.sample_type, d.question, d.question_key, d.answer, d.image_path,
+                m.is_dev, {FACT_IDS}
+            FROM {_SOME_MEMBERS} ORDER BY d.id""",
         id=batch_id,
         after=after,
         limit=limit,
     )
+
+
+def has_pictures(tx: Tx, batch_id: int) -> bool:
+    return bool(
+        tx.first(
+            """SELECT 1 FROM training_dataset d WHERE d.sample_type <> 'TEXT'
+               AND EXISTS (SELECT FROM export_batch_member WHERE batch_id = %(id)s AND sample_id = d.id) LIMIT 1""",
+            id=batch_id,
+        )
+    )
+
+
+def origins(tx: Tx, batch_id: int, after: int, limit: int) -> list[Row]:
+    return tx.all(
+        f"""SELECT d.id, d.source_id,
+                (SELECT text_hash FROM source_unit
+                 WHERE id = (SELECT unit_id FROM annotation_task WHERE id = d.task_id)) AS text_hash,
+                (SELECT mime_type = ANY(%(record_types)s) FROM source_data WHERE id = d.source_id) AS is_record
+            FROM {_SOME_MEMBERS} ORDER BY d.id""",
+        id=batch_id,
+        after=after,
+        limit=limit,
+        record_types=RECORD_TYPES,
+    )
+
+
+def ties(tx: Tx, source_ids: list[int]) -> list[Row]:
+    """Each link, each description's video and each duplicate's original that has one of these sources at an end."""
+    ends = (
+        ("source_link", "main_id", "attachment_id"),
+        ("source_data", "id", "parent_source_id"),
+        ("source_data", "id", "duplicate_of"),
+    )
+    selects = (
+        f"""SELECT {one} AS one, {other} AS other, {table == "source_link"} AS is_link FROM {table}
+            WHERE {known} = ANY(%(ids)s::bigint[]) AND {other} IS NOT NULL"""
+        for table, one, other in ends
+        for known in (one, other)
+    )
+    return tx.all(" UNION ALL ".join(selects), ids=source_ids)
+
+
+def set_dev(tx: Tx, batch_id: int, first_id: int, last_id: int, dev_ids: list[int]) -> None:
+    """For a range of members. An attempt that broke off may have chosen others."""
+    tx.run(
+        """UPDATE export_batch_member SET is_dev = NOT is_dev
+           WHERE batch_id = %(id)s AND sample_id BETWEEN %(first)s AND %(last)s
+               AND is_dev <> (sample_id IN (SELECT unnest(%(dev_ids)s::bigint[])))""",
+        id=batch_id,
+        first=first_id,
+        last=last_id,
+        dev_ids=dev_ids,
+    )
+
+
+def add_options(tx: Tx, batch_id: int, options: Row) -> None:
+    tx.run("UPDATE export_batch SET options = options || %(options)s WHERE id = %(id)s", id=batch_id, options=options)
 
 
 def free_members(tx: Tx, batch_id: int, limit: int) -> int:
@@ -103,7 +165,7 @@ def mark_ready(tx: Tx, batch_id: int, files: Sequence[Row]) -> None:
 def mark_failed(tx: Tx, batch_id: int, cause: Text) -> None:
     tx.one(
         """UPDATE export_batch SET status = %(target)s, error_message = %(cause)s, sample_count = 0,
-               options = options - 'choosing'
+               withdrawn_count = 0, options = options - 'choosing'
            WHERE id = %(id)s AND status = ANY(%(origins)s) RETURNING id""",
         id=batch_id,
         cause=cause,
@@ -111,12 +173,20 @@ def mark_failed(tx: Tx, batch_id: int, cause: Text) -> None:
     )
 
 
-def holding_sources(tx: Tx, source_ids: list[int]) -> list[Row]:
-    """The batches, built or building, that hold a sample of these sources."""
+def holding(tx: Tx, column: Literal["id", "source_id"], ids: list[int]) -> list[Row]:
+    """The batches, built or building, that hold one of these samples, or a sample of one of these sources."""
+    # A model that is tuned from another, or from its checkpoint "name:step", starts with all that that one learnt.
     return tx.all(
-        """SELECT id, fine_tuned_model FROM export_batch WHERE id IN (
-               SELECT m.batch_id FROM training_dataset d JOIN export_batch_member m ON m.sample_id = d.id
-               WHERE d.source_id = ANY(%(ids)s::bigint[]))
-           ORDER BY id""",
-        ids=source_ids,
+        f"""SELECT id, fine_tuned_model, ARRAY(
+                WITH RECURSIVE line (name) AS (
+                    SELECT b.fine_tuned_model
+                    UNION SELECT later.fine_tuned_model FROM line, finetune_run r, export_batch later
+                    WHERE lower(name) IN (lower(r.base_model), regexp_replace(lower(r.base_model), ':[^:]*$', ''))
+                        AND later.id = r.batch_id AND later.fine_tuned_model = r.model_name)
+                SELECT name FROM line WHERE name <> b.fine_tuned_model ORDER BY name) AS later_models
+            FROM export_batch b WHERE id IN (
+                SELECT m.batch_id FROM training_dataset d JOIN export_batch_member m ON m.sample_id = d.id
+                WHERE d.{column} = ANY(%(ids)s::bigint[]))
+            ORDER BY id""",
+        ids=ids,
     )

@@ -1,22 +1,16 @@
 """Streams a batch to S3, a page of samples at a time."""
 
-import hashlib
-import json
-import re
 from collections.abc import Iterator
 
-from label_backend.exports import pictures, service, store
+from label_backend.exports import pictures, service, split, store, writing
 from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx
 from label_backend.plumbing.leases import Lease, Worker
 from label_backend.plumbing.messages import Text
-from label_backend.plumbing.storage import EXPORT_BUCKET
-from label_backend.samples import glm
+from label_backend.samples import provenance
 from label_backend.samples import store as samples
 from label_backend.samples.models import SampleFilter
 
 _PAGE = 1000
-# JSON leaves these as they are, but some readers of JSON Lines take them for the end of a line.
-_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 
 def _build(lease: Lease) -> None:
@@ -24,21 +18,15 @@ def _build(lease: Lease) -> None:
         batch = service.find(tx, lease.target_id)
     if "choosing" in batch["options"]:
         _choose_the_rest(lease, SampleFilter.model_validate(batch["options"]["choosing"]))
-    key = f"export/{batch['batch_uuid']}.jsonl"
-    digest, lines = hashlib.sha256(), 0
-    # The members and their order are fixed, so an attempt that lost its lease can only write the same bytes.
-    with lease.kept_alive(), EXPORT_BUCKET.stream_to(key) as stream:
-        for sample, image_url in pictures.inlined(_members(lease)):
-            if image_url and lease.should_hand_over:
-                raise pictures.too_many(lines)
-            line = _line(sample, batch["options"]["systemPrompt"], image_url).encode()
-            stream.write(line)
-            digest.update(line)
-            lines += 1
+    if batch["options"].get("validationRatio") and "split" not in batch["options"]:
+        split.assign(lease.step, batch)
+    with lease.step() as tx:
+        batch, has_pictures = service.find(tx, lease.target_id), store.has_pictures(tx, lease.target_id)
+    # The members, their sides and their order are fixed, so an attempt that lost its lease writes the same bytes.
+    with lease.kept_alive():
+        files = writing.write(batch, pictures.fetched(_members(lease)), has_pictures)
     with lease.last_step() as tx:
-        store.mark_ready(
-            tx, batch["id"], [{"name": "train.jsonl", "key": key, "sha256": digest.hexdigest(), "lines": lines}]
-        )
+        store.mark_ready(tx, batch["id"], files)
 
 
 def _choose_the_rest(lease: Lease, wanted: SampleFilter) -> None:
@@ -54,20 +42,18 @@ def _choose_the_rest(lease: Lease, wanted: SampleFilter) -> None:
 
 
 def _members(lease: Lease) -> Iterator[Row]:
-    after = 0
+    after = count = 0
     while True:
         with lease.step() as tx:
             page = store.members(tx, lease.target_id, after, _PAGE)
-        if not page:
+            traces = provenance.of(tx, page) if page else []
+        for sample, trace in zip(page, traces, strict=True):
+            if sample["image_path"] and lease.should_hand_over:
+                raise pictures.too_many(count)
+            yield sample | {"provenance": trace}
+            after, count = sample["id"], count + 1
+        if len(page) < _PAGE:
             return
-        yield from page
-        after = page[-1]["id"]
-
-
-def _line(sample: Row, system_prompt: str, image_url: str | None) -> str:
-    conversation = glm.conversation(sample["question"], sample["answer"], system_prompt, image_url)
-    line = json.dumps(conversation, ensure_ascii=False, separators=(",", ":"))
-    return _LINE_BREAKS.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n"
 
 
 def _show_failure(tx: Tx, lease: Lease, cause: Text) -> None:

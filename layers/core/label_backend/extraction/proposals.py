@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from label_backend.ai import replies
 from label_backend.config.ontology import Ontology
-from label_backend.extraction import evidence, items
+from label_backend.extraction import conformance, evidence, items
 from label_backend.extraction.quotes import Finder, Place
 from label_backend.plumbing.database import Row
 from label_backend.plumbing.errors import Refusal
@@ -18,7 +18,9 @@ def usable(entries: Sequence[object], unit: Row, ontology: Ontology | None) -> l
     quoted = 0
     for entry in entries[: 2 * MAX_ITEMS]:
         proposed = _triple(entry, finder) if finder else _quadruple(entry)
-        if proposed is None or (ontology and not _conform(proposed, ontology)):
+        if proposed and ontology:
+            proposed = conformance.salvaged(proposed, ontology)
+        if proposed is None:
             continue
         with suppress(Refusal):
             (item,) = items.checked([proposed], unit, complete=True)
@@ -58,18 +60,6 @@ def _statement(entry: object, link: str, other_name: str) -> Row | None:
         "object": replies.words(entry, "object"),
     }
     return parts if all(parts.values()) else None
-
-
-def _conform(item: Row, ontology: Ontology) -> bool:
-    """Gives it the ontology's spellings. A type that is not allowed goes, and the fact stays."""
-    link = "predicate" if "predicate" in item else "relation"
-    if (predicate := ontology.find(item[link])) is None:
-        return False
-    item[link] = predicate.name
-    for name, allowed in (("subjectType", predicate.subject_types), ("objectType", predicate.object_types)):
-        if allowed and item.get(name):
-            item[name] = next((known for known in allowed if known.casefold() == item[name].casefold()), None)
-    return True
 
 
 def _identity(item: Row) -> tuple[str, ...]:

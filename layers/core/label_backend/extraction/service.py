@@ -1,5 +1,6 @@
 from label_backend.ai import operator
-from label_backend.extraction import items
+from label_backend.config import service as config
+from label_backend.extraction import conformance, items
 from label_backend.extraction.models import (
     ExtractionDraft,
     ExtractionSubmission,
@@ -37,6 +38,8 @@ def submit(tx: Tx, caller: Caller, task_id: int, submission: ExtractionSubmissio
     unit = access.unit_of(tx, task)
     shown = result.items if submission.nothing_to_label else _current(result, unit)  # That declines a suggestion.
     stored = items.checked(shown if submission.items is None else submission.items, unit, complete=True)
+    if ontology := config.ontology(tx, task["project_id"]):
+        stored = conformance.required(stored, ontology)
     return workspace(tx, *drafts.submit(tx, caller, task, result, stored, submission), unit)
 
 

@@ -1,7 +1,7 @@
 """Makes one unit's suggestion. It writes nowhere else, so it cannot touch a person's work."""
 
 from label_backend.ai import calls, providers
-from label_backend.ai.calls import Purpose
+from label_backend.ai.purposes import Purpose
 from label_backend.extraction import proposals
 from label_backend.plumbing.database import Tx
 from label_backend.plumbing.jobs import JobKind

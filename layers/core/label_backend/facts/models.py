@@ -4,7 +4,7 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field, PlainSerializer, StringConstraints, model_validator
 
 from label_backend.plumbing.choices import Choice
-from label_backend.plumbing.models import OMIT_IF_NONE, Index, Model, field_problem
+from label_backend.plumbing.models import OMIT_IF_FALSE, OMIT_IF_NONE, Index, Model, field_problem
 
 
 def _blank_is_absent(value: object) -> object:
@@ -81,6 +81,8 @@ class Quadruple(Model):
     object: Name
     modifier: OptionalTerm = None
     """Describes the object."""
+    subject_type: OptionalTerm = None
+    object_type: OptionalTerm = None
     bbox: Annotated[Box | None, OMIT_IF_NONE] = None
 
 
@@ -89,9 +91,41 @@ class CroppedQuadruple(Quadruple):
     """Once it is approved. Valid for an hour."""
 
 
+Retracted = Annotated[bool, OMIT_IF_FALSE, Field(description="It keeps its place, and cannot be cited.")]
+
+
 class Fact(Triple):
     fact_id: int
+    retracted: Retracted = False
 
 
 class ImageFact(CroppedQuadruple):
     fact_id: int
+    retracted: Retracted = False
+
+
+class Quotation(Model):
+    text: str
+    span: Span
+    """In the source's canonical text, which is at its `contentUrl`."""
+    page: int | None
+
+
+class Region(Model):
+    bbox: Box
+    frame_index: Annotated[int | None, OMIT_IF_NONE] = None
+    time_sec: Annotated[float | None, OMIT_IF_NONE] = None
+
+
+class Statement(Model):
+    id: int
+    subject: str
+    predicate: str
+    """A picture's relation is here too."""
+    object: str
+    subject_type: OptionalTerm = None
+    object_type: OptionalTerm = None
+    modifier: OptionalTerm = None
+    source_id: int
+    task_id: int
+    evidence: Quotation | Region

@@ -21,7 +21,8 @@ def insert_approved(tx: Tx, task_id: int, approval_id: int) -> None:
 def rows_of_unit(tx: Tx, unit_id: int) -> list[Row]:
     """In the order of the extraction's items, which is what a pair's `itemIndexes` count."""
     return tx.all(
-        """SELECT f.id, f.item_index, f.item_json, f.crop_path FROM fact f JOIN annotation_task t ON t.id = f.task_id
+        """SELECT f.id, f.item_index, f.item_json, f.crop_path, f.status <> 'ACTIVE' AS retracted
+           FROM fact f JOIN annotation_task t ON t.id = f.task_id
            WHERE t.unit_id = %(unit_id)s AND t.phase = 'EXTRACTION' ORDER BY f.item_index""",
         unit_id=unit_id,
     )
@@ -33,9 +34,13 @@ def of_unit(tx: Tx, unit_id: int) -> list[Fact | ImageFact]:
 
 def _shown(row: Row) -> Fact | ImageFact:
     if "predicate" in row["item_json"]:
-        return Fact(**row["item_json"], fact_id=row["id"])
+        return Fact(**row["item_json"], fact_id=row["id"], retracted=row["retracted"])
     crop_url = row["crop_path"] and SOURCE_BUCKET.link(row["crop_path"])
-    return ImageFact(**row["item_json"], fact_id=row["id"], crop_url=crop_url)
+    return ImageFact(**row["item_json"], fact_id=row["id"], retracted=row["retracted"], crop_url=crop_url)
+
+
+def update(tx: Tx, fact_id: int, **columns: object) -> None:
+    tx.update("fact", fact_id, **columns)
 
 
 def set_crops(tx: Tx, paths: dict[int, str]) -> None:

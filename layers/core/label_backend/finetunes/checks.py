@@ -6,7 +6,7 @@ import re
 from pydantic.alias_generators import to_snake
 
 from label_backend.ai.operator import ProviderName
-from label_backend.exports.models import BatchStatus, Format
+from label_backend.exports.models import DEV_FILE, BatchStatus, Format
 from label_backend.finetunes import store
 from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.errors import Code, Invalid, Refusal
@@ -58,7 +58,16 @@ def check_batch(tx: Tx, batch: Row, provider: ProviderName) -> None:
             "The batch mixes text with pictures, and a model is tuned on one kind. Export by sampleType.",
             "该批次混有文本和图片样本，而一次微调只能用其中一种。请按 sampleType 分别导出。",
         )
-    size = EXPORT_BUCKET.size(batch["dataset_file_path"])
+    for file in training_files(batch):
+        _check_size(EXPORT_BUCKET.size(file["key"]), provider)
+
+
+def training_files(batch: Row) -> list[Row]:
+    """train.jsonl, then dev.jsonl if there is one."""
+    return [batch["files"][0], *(file for file in batch["files"] if file["name"] == DEV_FILE)]
+
+
+def _check_size(size: int | None, provider: ProviderName) -> None:
     if size is None:
         raise _unfit(
             "The batch's file is gone from the bucket. Export again.", "该批次的文件已不在存储桶中，请重新导出。"

@@ -1,4 +1,5 @@
 from label_backend.plumbing.database import Row, Tx
+from label_backend.sources.store import not_being_deleted
 
 
 def insert(tx: Tx, **columns: object) -> Row:
@@ -19,8 +20,8 @@ def update_batch(tx: Tx, batch_id: int, **columns: object) -> Row:
 
 def members(tx: Tx, batch_id: int) -> Row:
     return tx.one(
-        """SELECT count(*) FILTER (WHERE d.status <> 'APPROVED') AS withdrawn, count(d.image_path) AS pictures,
-               count(*) AS total
-           FROM export_batch_member m JOIN training_dataset d ON d.id = m.sample_id WHERE m.batch_id = %(id)s""",
+        f"""SELECT count(*) FILTER (WHERE NOT (d.status = 'APPROVED' AND {not_being_deleted("d")})) AS withdrawn,
+                count(d.image_path) AS pictures, count(*) AS total
+            FROM export_batch_member m JOIN training_dataset d ON d.id = m.sample_id WHERE m.batch_id = %(id)s""",
         id=batch_id,
     )

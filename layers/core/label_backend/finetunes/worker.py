@@ -3,8 +3,9 @@
 from datetime import UTC, datetime, timedelta
 
 from label_backend.ai import calls, failures, providers
-from label_backend.ai.calls import Call, Purpose
-from label_backend.ai.tuning import Stage, Tuning, TuningOrder, Untraceable
+from label_backend.ai.calls import Call
+from label_backend.ai.purposes import Purpose
+from label_backend.ai.tuning import UPLOAD_SECONDS, Stage, Tuning, TuningOrder, Untraceable
 from label_backend.exports import service as batches
 from label_backend.finetunes import checks, service, states, store
 from label_backend.plumbing.database import NOW, Row, Tx
@@ -49,9 +50,16 @@ def _start(lease: Lease, call: Call, batch: Row, run: Row) -> Tuning:
     provider = providers.of(call.endpoint)
     with lease.step() as tx:
         checks.check_batch(tx, batch, call.endpoint.provider)  # A sample may have been withdrawn meanwhile.
-    file_id = run["file_id"] or provider.upload(call, batch["dataset_file_path"])
+    for column, file in zip(("file_id", "validation_file_id"), checks.training_files(batch), strict=False):
+        if not run[column]:
+            if not lease.has_time_for(UPLOAD_SECONDS):
+                raise NotYet
+            file_id = provider.upload(call, file["name"], file["key"])
+            with lease.step() as tx:
+                run = store.update(tx, run, **{column: file_id})
     with lease.step() as tx:
-        run = store.update(tx, run, file_id=file_id, asked_at=NOW)
+        checks.check_batch(tx, batch, call.endpoint.provider)  # Or during the upload.
+        run = store.update(tx, run, asked_at=NOW)
     try:
         return provider.start_tuning(call, _order(run))
     except (Refusal, NotYet) as error:
@@ -113,7 +121,7 @@ def _record(lease: Lease, call: Call, run: Row, tuning: Tuning) -> None:
 
 
 def _order(run: Row) -> TuningOrder:
-    return TuningOrder(str(run["request_id"]), run["file_id"], run["params"])
+    return TuningOrder(str(run["request_id"]), run["file_id"], run["params"], run["validation_file_id"])
 
 
 def _read(tx: Tx, lease: Lease) -> tuple[Row, Row]:

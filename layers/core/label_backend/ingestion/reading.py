@@ -103,7 +103,8 @@ def _read_text(lease: Lease, source: Row, file: IO[bytes], reader: Reader, limit
         if isinstance(content, Document):
             findings.note(*content.notes)
             canonical.write(content.text.encode())
-            made: Iterable[Row] = (piece._asdict() for piece in content.pieces(limit))
+            whole = {"text_hash": units.text_hash(content.text)}
+            made: Iterable[Row] = (piece._asdict() | whole for piece in content.pieces(limit))
         else:
             made = record_units.units(content, limit, canonical, findings)
         findings.columns |= {"file_path": key, "unit_count": _store(lease, made)}

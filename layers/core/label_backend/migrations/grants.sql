@@ -7,15 +7,17 @@ GRANT USAGE ON SCHEMA public TO {role};
 
 GRANT SELECT ON sys_company, project TO {role};
 GRANT SELECT, INSERT ON sys_operation_log, annotation_task_history, task_approval, model_call TO {role};
-GRANT SELECT, INSERT, DELETE ON sample_fact, export_batch_member, template_question, source_link TO {role};
+GRANT SELECT, INSERT, DELETE ON sample_fact, template_question, source_link TO {role};
 GRANT SELECT, INSERT, UPDATE
     ON sys_user, source_data, annotation_task, annotation_result, fact, export_batch, job, video_process_job,
-    finetune_run TO {role};
-GRANT SELECT, INSERT, UPDATE, DELETE ON sys_config, source_unit, suggestion, training_dataset TO {role};
+    finetune_run, graph_export TO {role};
+GRANT SELECT, INSERT, UPDATE, DELETE ON sys_config, source_unit, suggestion, training_dataset, export_batch_member
+    TO {role};
 
 GRANT EXECUTE ON FUNCTION
     current_company, enter_company, company_by_code, company_of_job, company_of_video_job, companies_to_sweep,
-    begin_login, set_login_failures, forget_old_login_failures, prepare_audit_partitions, is_tuned_by_another
+    begin_login, set_login_failures, forget_old_login_failures, prepare_audit_partitions, is_tuned_by_another,
+    name_key, question_key
     TO {role};
 
 -- On the role, because SET would pin the connection in RDS Proxy. API Gateway gives up at 29 s.

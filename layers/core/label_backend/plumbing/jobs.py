@@ -31,6 +31,7 @@ class JobKind(Choice):
     SUGGEST = auto()
     SUGGEST_NOW = auto()
     FINETUNE = auto()
+    EXPORT_GRAPH = auto()
 
 
 class JobStatus(Choice):
@@ -51,6 +52,7 @@ _QUEUE_VARIABLES = {
     JobKind.CREATE_TASKS: "LABEL_BULK_QUEUE_URL",
     JobKind.GENERATE_QA: "LABEL_QA_QUEUE_URL",
     JobKind.EXPORT: "LABEL_EXPORT_QUEUE_URL",
+    JobKind.EXPORT_GRAPH: "LABEL_EXPORT_QUEUE_URL",
     JobKind.REMOVE_SOURCE: "LABEL_BULK_QUEUE_URL",
     JobKind.VIDEO: "LABEL_VIDEO_QUEUE_URL",
     JobKind.SUGGEST: "LABEL_SUGGEST_QUEUE_URL",

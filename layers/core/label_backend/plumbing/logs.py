@@ -9,7 +9,7 @@ from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
 from label_backend.plumbing import environment
-from label_backend.plumbing.errors import Transient, Unavailable
+from label_backend.plumbing.errors import Refusal, Unavailable
 
 NAMESPACE = "LabelBackend"
 
@@ -44,9 +44,9 @@ def count(**amounts: int) -> None:
 
 
 def fault(message: str, **keys: object) -> None:
-    """Log the exception being handled. It raises the alarm, unless it is only a model's server that is busy."""
+    """Log the exception being handled. It raises the alarm, unless it is a refusal, as by a model's server."""
     error = sys.exception()
-    if isinstance(error, Transient) and not isinstance(error, Unavailable):
+    if isinstance(error, Refusal) and not isinstance(error, Unavailable):
         logger.warning(message, exc_info=True, stacklevel=3, extra=keys)
     else:
         logger.error(message, exc_info=True, stacklevel=3, extra=keys)

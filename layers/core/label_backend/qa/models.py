@@ -1,11 +1,13 @@
 from collections.abc import Sequence
+from enum import auto
 from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
 from label_backend.facts.models import Fact, ImageFact
+from label_backend.plumbing.choices import Choice
 from label_backend.plumbing.database import Row
-from label_backend.plumbing.models import Index, Model
+from label_backend.plumbing.models import OMIT_IF_FALSE, Index, Message, Model
 from label_backend.sources.models import ImageUnit, TextUnit
 from label_backend.tasks.models import MAX_ITEMS, Generator, Revised, Submitted, Task
 
@@ -26,18 +28,38 @@ class EditedPair(Pair):
     answer: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
 
 
+class WarningCode(Choice):
+    UNGROUNDED = auto()
+    DUPLICATE = auto()
+    NEEDS_CONTEXT = auto()
+
+
+class PairWarning(Model):
+    code: WarningCode
+    reason: Message
+    words: list[str] = Field(default_factory=list)
+    """What to highlight, as the pair spells it."""
+
+
+class CheckedPair(Pair):
+    warnings: list[PairWarning]
+    """For the reviewer. They block nothing."""
+    withdrawn: Annotated[bool, OMIT_IF_FALSE] = False
+    """It cites a retracted fact, so it is never exported, and cannot be saved or submitted again."""
+
+
 class QaWorkspace(Model):
     task: Task
     unit: TextUnit | ImageUnit
     facts: list[Fact | ImageFact]
-    items: list[Pair]
+    items: list[CheckedPair]
     revision: int
     is_final: bool
     generator: Generator
     dropped: int
     """The pairs of the model's that were unfit, or repeated."""
     uncovered_item_indexes: list[int]
-    """The facts that no pair cites."""
+    """The facts that no pair cites, withdrawn pairs and retracted facts aside."""
 
 
 class QaDraft(Revised):

@@ -8,6 +8,7 @@ from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.errors import FieldError, Invalid
 from label_backend.plumbing.identity import Caller
 from label_backend.plumbing.messages import Text
+from label_backend.qa import warnings
 from label_backend.qa.models import Pair, QaDraft, QaSubmission, QaWorkspace
 from label_backend.samples import states as sample_states
 from label_backend.samples import store as samples
@@ -31,7 +32,7 @@ def save(tx: Tx, caller: Caller, task_id: int, draft: QaDraft) -> QaWorkspace:
 def submit(tx: Tx, caller: Caller, task_id: int, submission: QaSubmission) -> QaWorkspace:
     task, result = drafts.open_draft(tx, caller, task_id, Phase.QA_GENERATION, submission)
     facts = fact_store.of_unit(tx, task["unit_id"])
-    pairs = result.items if submission.items is None else _stored(submission.items, facts)
+    pairs = _stored(_indexed(result, facts) if submission.items is None else submission.items, facts)
     task, result = drafts.submit(tx, caller, task, result, pairs, submission)
     samples.submit(tx, task, pairs if task["data_type"] == DataType.TEXT else _with_pictures(tx, task, pairs))
     return workspace(tx, task, result, facts)
@@ -55,9 +56,8 @@ def workspace(
 ) -> QaWorkspace:
     result = result or results.read(tx, task["id"])
     facts = facts or fact_store.of_unit(tx, task["unit_id"])
-    index_of = {fact.fact_id: index for index, fact in enumerate(facts)}
-    pairs = [Pair(**pair, item_indexes=[index_of[fact_id] for fact_id in pair["factIds"]]) for pair in result.items]
-    cited = {index for pair in pairs for index in pair.item_indexes}
+    pairs = warnings.checked(tx, task, _indexed(result, facts), facts)
+    cited = {index for pair in pairs if not pair.withdrawn for index in pair.item_indexes}
     return QaWorkspace(
         task=Task.model_validate(task),
         unit=units.shown(access.unit_of(tx, task)),
@@ -67,8 +67,13 @@ def workspace(
         is_final=result.is_final,
         generator=result.generator,
         dropped=result.dropped,
-        uncovered_item_indexes=[index for index in range(len(facts)) if index not in cited],
+        uncovered_item_indexes=[index for index, fact in enumerate(facts) if index not in cited and not fact.retracted],
     )
+
+
+def _indexed(result: Result, facts: Sequence[Fact | ImageFact]) -> list[Pair]:
+    index_of = {fact.fact_id: index for index, fact in enumerate(facts)}
+    return [Pair(**pair, item_indexes=[index_of[fact_id] for fact_id in pair["factIds"]]) for pair in result.items]
 
 
 def _with_pictures(tx: Tx, task: Row, pairs: Sequence[Row]) -> list[Row]:
@@ -79,15 +84,24 @@ def _with_pictures(tx: Tx, task: Row, pairs: Sequence[Row]) -> list[Row]:
 
 
 def _stored(pairs: Sequence[Pair], facts: Sequence[Fact | ImageFact]) -> list[Row]:
-    last = len(facts) - 1
-    unknown = Text(
-        f"Cites a fact that is not there; they are numbered 0 to {last}", f"引用的事实不存在，序号应为 0 到 {last}"
-    )
     if errors := [
-        FieldError(f"items.{index}.itemIndexes", unknown)
+        FieldError(f"items.{index}.itemIndexes", problem)
         for index, pair in enumerate(pairs)
-        if max(pair.item_indexes) > last
+        if (problem := _citation_problem(pair, facts))
     ]:
         raise Invalid(errors)
     fact_ids = [fact.fact_id for fact in facts]
     return [pair.stored(fact_ids) for pair in pairs]
+
+
+def _citation_problem(pair: Pair, facts: Sequence[Fact | ImageFact]) -> Text | None:
+    if max(pair.item_indexes) > (last := len(facts) - 1):
+        return Text(
+            f"Cites a fact that is not there; they are numbered 0 to {last}", f"引用的事实不存在，序号应为 0 到 {last}"
+        )
+    if retracted := [index for index in pair.item_indexes if facts[index].retracted]:
+        return Text(
+            f"Cites fact {retracted[0]}, which has been retracted. Remove the pair, or rewrite it without that fact",
+            f"引用的事实 {retracted[0]} 已被撤回。请删除该问答对，或改写后不再引用它",
+        )
+    return None

@@ -1,28 +1,57 @@
-"""The questions that templates have asked in each project."""
+"""The questions that have been asked in each project."""
 
 import hashlib
 import json
 
 from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx
+from label_backend.sources.models import DataType
+from label_backend.sources.store import not_being_deleted
 
 
 def lock_questions(tx: Tx, project_id: int) -> None:
     tx.lock("questions", project_id)
 
 
-def reserve(tx: Tx, task: Row, question: object, answer: object) -> bool:
-    """Record the question for this task, unless it already has another answer."""
+def reserve(tx: Tx, task: Row, question: object, answer: object, fact_ids: list[int]) -> bool:
+    """Record a template's question for this task, unless it already has another answer."""
     return bool(
         tx.run(
-            """INSERT INTO template_question (project_id, question_hash, answer_hash, task_id)
-               SELECT %(project_id)s, %(question)s, %(answer)s, %(task_id)s
+            """INSERT INTO template_question (project_id, question_hash, answer_hash, task_id, fact_ids)
+               SELECT %(project_id)s, %(question)s, %(answer)s, %(task_id)s, %(fact_ids)s::bigint[]
                WHERE %(answer)s = ALL(SELECT answer_hash FROM template_question
                                       WHERE project_id = %(project_id)s AND question_hash = %(question)s LIMIT 1)""",
             project_id=task["project_id"],
             task_id=task["id"],
             question=_digest(question),
             answer=_digest(answer),
+            fact_ids=fact_ids,
         )
+    )
+
+
+def forget_for_fact(tx: Tx, fact: Row) -> None:
+    tx.run(
+        "DELETE FROM template_question WHERE task_id = %(task_id)s AND %(id)s = ANY(fact_ids)",
+        task_id=fact["task_id"],
+        id=fact["id"],
+    )
+
+
+def earlier_samples(tx: Tx, task: Row, questions: list[str]) -> list[Row]:
+    """For each question its `key`, and the first sample of another task that asks it, if that is a text's."""
+    return tx.all(
+        f"""SELECT wanted AS key, d.id, d.answer
+            FROM unnest(%(questions)s::text[]) WITH ORDINALITY AS pair (asked, place), question_key(asked) AS wanted
+            LEFT JOIN LATERAL (
+                SELECT id, answer FROM training_dataset d
+                WHERE %(is_text)s AND project_id = %(project_id)s AND question_key = wanted AND task_id <> %(task_id)s
+                    AND sample_type = 'TEXT' AND status IN ('PENDING_REVIEW', 'APPROVED') AND {not_being_deleted("d")}
+                ORDER BY id LIMIT 1) d ON true
+            ORDER BY place""",
+        questions=questions,
+        is_text=task["data_type"] == DataType.TEXT,
+        project_id=task["project_id"],
+        task_id=task["id"],
     )
 
 

@@ -2,6 +2,7 @@
 
 from label_backend.ai import failures, operator
 from label_backend.ai import service as ai_service
+from label_backend.config import service as config
 from label_backend.facts import crops
 from label_backend.facts import store as facts
 from label_backend.facts.models import Fact, ImageFact
@@ -26,11 +27,15 @@ def _generate(lease: Lease) -> None:
         approved = facts.rows_of_unit(tx, task["unit_id"])
     if unit["image_path"]:
         _cut_missing_crops(lease, unit, approved)
-    if written := _by_model(lease, task, unit, approved):
+    is_any_left = not all(fact["retracted"] for fact in approved)
+    if written := is_any_left and _by_model(lease, task, unit, approved):
         with lease.last_step() as tx:
             source = sources.find(tx, task["source_id"], lock=True)
-            qa_task_id = _open_qa_task(tx, source, task, written.pairs, written.call.model)
-            results.credit_model(tx, qa_task_id, written.call.prompt_sha256, written.dropped)
+            citable = {fact["id"] for fact in _citable(tx, task)}
+            pairs = [pair for pair in written.pairs if citable.issuperset(pair["factIds"])]
+            qa_task_id = _open_qa_task(tx, source, task, pairs, written.call.model)
+            dropped = written.dropped + len(written.pairs) - len(pairs)
+            results.credit_model(tx, qa_task_id, written.call.prompt_sha256, dropped)
     else:
         _by_templates(lease, task, unit, approved)
 
@@ -49,21 +54,35 @@ def _by_model(lease: Lease, task: Row, unit: Row, approved: list[Row]) -> writin
 
 
 def _by_templates(lease: Lease, task: Row, unit: Row, approved: list[Row]) -> None:
+    with lease.step() as tx:
+        ontology = config.ontology(tx, task["project_id"])
     if unit["image_path"]:
-        pairs = pictures.draft_pairs([ImageFact(**row["item_json"], fact_id=row["id"]) for row in approved])
         with lease.last_step() as tx:
-            _open_qa_task(tx, sources.find(tx, task["source_id"], lock=True), task, pairs)
+            source = sources.find(tx, task["source_id"], lock=True)
+            seen = [ImageFact(**row["item_json"], fact_id=row["id"]) for row in _citable(tx, task)]
+            _open_qa_task(tx, source, task, pictures.draft_pairs(seen, ontology))
         return
-    drafts = draft_pairs([Fact(**row["item_json"], fact_id=row["id"]) for row in approved])
+
+    def drafted(rows: list[Row]) -> list[Draft]:
+        return draft_pairs([Fact(**row["item_json"], fact_id=row["id"]) for row in rows], ontology)
+
+    drafts = drafted(approved)  # Before the project's lock, for which every other QA worker waits.
     with lease.last_step() as tx:
         store.lock_questions(tx, task["project_id"])
         source = sources.find(tx, task["source_id"], lock=True)
+        if len(citable := _citable(tx, task)) < len(approved):
+            drafts = drafted(citable)
         part = unit["unit_index"] + 1 if source["unit_count"] > 1 else None
         pairs = [
             {"question": _unambiguous(tx, task, draft, part), "answer": draft.answer, "factIds": draft.fact_ids}
             for draft in drafts
         ]
         _open_qa_task(tx, source, task, pairs)
+
+
+def _citable(tx: Tx, task: Row) -> list[Row]:
+    """Read under the source's lock, for which a retraction waits."""
+    return [fact for fact in facts.rows_of_unit(tx, task["unit_id"]) if not fact["retracted"]]
 
 
 def _cut_missing_crops(lease: Lease, unit: Row, approved: list[Row]) -> None:
@@ -86,10 +105,10 @@ def _open_qa_task(tx: Tx, source: Row, task: Row, pairs: list[Row], model: str |
 
 def _unambiguous(tx: Tx, task: Row, draft: Draft, part: int | None) -> str:
     """A pair cites only its own unit's facts. If another unit answers the question differently, it names its source."""
-    if store.reserve(tx, task, draft.asks, draft.answers):
+    if store.reserve(tx, task, draft.asks, draft.answers, draft.fact_ids):
         return draft.question
     title = task["source_title"]
-    if not store.reserve(tx, task, (*draft.asks, title, part), draft.answers):
+    if not store.reserve(tx, task, (*draft.asks, title, part), draft.answers, draft.fact_ids):
         title = f"{title} #{task['source_id']}"
     return draft.language.according_to(title, part, draft.question)
 

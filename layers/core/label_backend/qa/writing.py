@@ -8,7 +8,8 @@ from itertools import groupby
 from pydantic import TypeAdapter
 
 from label_backend.ai import calls, failures, providers, replies
-from label_backend.ai.calls import Call, Purpose
+from label_backend.ai.calls import Call
+from label_backend.ai.purposes import Purpose
 from label_backend.plumbing.database import Row
 from label_backend.plumbing.errors import Invalid
 from label_backend.plumbing.leases import Lease, NotYet
@@ -33,13 +34,14 @@ def write(lease: Lease, task: Row, unit: Row, facts: list[Row]) -> Written:
         purpose = Purpose.QA_FROM_IMAGE if unit["image_path"] else Purpose.QA_FROM_TEXT
         predicates = {_asks(fact)[1] for fact in facts}
         call = calls.prepare(tx, purpose, task, task["id"], predicates=predicates)
-    for portion in _portions(facts)[len(lease.progress) :]:
+    # Retracted facts are left out only after the cut, so that each attempt cuts the same portions.
+    for whole in _portions(facts)[len(lease.progress) :]:
+        portion = [fact for fact in whole if not fact["retracted"]]
         if not lease.has_time_for(calls.longest_seconds()):
             raise NotYet
         with lease.kept_alive():
-            entries = providers.of(call.endpoint).write_pairs(
-                call, [fact["item_json"] for fact in portion], unit["image_path"]
-            )
+            items = [fact["item_json"] for fact in portion]
+            entries = providers.of(call.endpoint).write_pairs(call, items, unit["image_path"]) if items else []
         with lease.step() as tx:
             access.find(tx, task["id"], Phase.EXTRACTION)  # No more is sent of a source that has been deleted.
             lease.keep(tx, {"pairs": list(_usable(entries, portion)), "received": len(entries)})

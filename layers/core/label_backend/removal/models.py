@@ -1,16 +1,12 @@
 from typing import Annotated
 
+from label_backend.exports.models import AffectedBatch
 from label_backend.plumbing.models import OMIT_IF_FALSE, Model
 
 
 class RemovalQuery(Model):
     force: bool = False
     """Delete it although work has been saved on it."""
-
-
-class AffectedBatch(Model):
-    id: int
-    fine_tuned_model: str | None
 
 
 class Removal(Model):

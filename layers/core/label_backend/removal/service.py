@@ -31,7 +31,7 @@ def delete(tx: Tx, caller: Caller, source_id: int, force: bool) -> Removal:
         )
     for derived_id in derived_ids:
         pending |= _mark(tx, caller, derived_id, force)
-    affected = batches.holding_sources(tx, [source_id, *derived_ids])
+    affected = batches.holding(tx, "source_id", [source_id, *derived_ids])
     return Removal(id=source_id, affected_batches=affected, pending=pending)
 
 

@@ -3,9 +3,12 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, WithJsonSchema
 
+from label_backend.config.models import ReviewMode
+from label_backend.facts.models import Statement
 from label_backend.plumbing.choices import Choice
 from label_backend.plumbing.models import OMIT_IF_NONE, ClosedModel, Id, Model, TextId, Time
 from label_backend.plumbing.paging import PageQuery
+from label_backend.tasks.models import Generator
 
 
 class SampleType(Choice):
@@ -47,6 +50,55 @@ class Sample(Model):
     """The picture that the sample shows, for an hour."""
     glm_format_json: dict[str, Any]
     exported_at: Time | None
+
+
+class Person(Model):
+    id: int
+    username: str
+
+
+class Clip(Model):
+    source_id: int
+    sha256: str
+    start_sec: float
+    end_sec: float
+    model: str | None
+
+
+class Origin(Model):
+    id: int
+    title: str
+    sha256: str
+    """Of the file as it was uploaded."""
+    describes: Annotated[Clip | None, OMIT_IF_NONE] = None
+    """Where the source is a model's description of a video."""
+
+
+class Provenance(Model):
+    source: Origin
+    facts: list[Statement]
+    annotated_by: Person | None
+    """Who submitted the facts."""
+    extraction_reviewed_by: Person | None
+    qa_edited_by: Person | None
+    """Who submitted the pair."""
+    qa_reviewed_by: Person | None
+    other_editors: list[Person]
+    """Who saved a draft of either, and did not submit it."""
+    review_mode: ReviewMode
+    """The weaker of the two reviews."""
+    generator: Generator
+    model: str | None
+    """The one that wrote the task's pairs."""
+    prompt_sha256: str | None
+    suggestion_model: str | None
+    """The one that suggested the unit's facts."""
+    suggestion_prompt_sha256: str | None
+
+
+class SampleDetail(Sample):
+    status: SampleStatus
+    provenance: Provenance
 
 
 class SampleFilter(ClosedModel):

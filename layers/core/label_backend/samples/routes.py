@@ -1,9 +1,10 @@
 from label_backend.plumbing.database import Tx
 from label_backend.plumbing.identity import Role
+from label_backend.plumbing.models import TextId
 from label_backend.plumbing.paging import Page
 from label_backend.plumbing.routing import Routes
-from label_backend.samples import store
-from label_backend.samples.models import Sample, SampleQuery
+from label_backend.samples import service, store
+from label_backend.samples.models import Sample, SampleDetail, SampleQuery
 
 routes = Routes()
 
@@ -12,3 +13,9 @@ routes = Routes()
 def list_samples(tx: Tx, query: SampleQuery) -> Page[Sample]:
     """List approved samples: by default, those not yet exported."""
     return store.SAMPLES.page(tx, store.approved(query), query, store.shown)
+
+
+@routes.get("/api/training/samples/{id}", Role.ADMIN)
+def get_sample(tx: Tx, id: TextId) -> SampleDetail:
+    """Read a sample, with its facts, their evidence, and the people and models behind it."""
+    return service.get(tx, id)

@@ -8,12 +8,16 @@ from label_backend.samples import glm, states
 from label_backend.samples.models import Exported, Sample, SampleFilter, SampleQuery, SampleStatus, SampleType
 from label_backend.sources.models import DataType
 
-SAMPLES = Listing(
-    Sample,
-    "training_dataset",
-    "d",
-    "d.*, ARRAY(SELECT fact_id FROM sample_fact WHERE sample_id = d.id ORDER BY fact_id) AS fact_ids",
-)
+FACT_IDS = "ARRAY(SELECT fact_id FROM sample_fact WHERE sample_id = d.id ORDER BY fact_id) AS fact_ids"
+SAMPLES = Listing(Sample, "training_dataset", "d", f"d.*, {FACT_IDS}")
+
+
+def find_once_approved(tx: Tx, sample_id: int) -> Row | None:
+    return tx.first(SAMPLES.select("d.id = %(id)s AND d.approval_id IS NOT NULL"), id=sample_id)
+
+
+def citing(tx: Tx, fact_id: int) -> list[int]:
+    return tx.column("SELECT sample_id FROM sample_fact WHERE fact_id = %(id)s ORDER BY sample_id", id=fact_id)
 
 
 def shown(sample: Row) -> Row:
@@ -103,11 +107,25 @@ def review(
     )
 
 
-def withdraw_for_source(tx: Tx, source_id: int) -> int:
-    return tx.run(
-        f"""UPDATE training_dataset SET status = %(target)s WHERE id = ANY(ARRAY(
-                SELECT id FROM training_dataset WHERE source_id = %(id)s AND status = ANY(%(origins)s)
-                LIMIT {ROWS_AT_ONCE}))""",
-        id=source_id,
+def withdraw(tx: Tx, sample_ids: list[int]) -> None:
+    """Under the samples' lock. Each batch that holds one counts it."""
+    tx.run(
+        """WITH withdrawn AS (
+               UPDATE training_dataset SET status = %(target)s
+               WHERE id = ANY(%(ids)s::bigint[]) AND status = ANY(%(origins)s) RETURNING id)
+           UPDATE export_batch b SET withdrawn_count = withdrawn_count + held.count
+           FROM (SELECT batch_id, count(*) FROM export_batch_member
+                 WHERE sample_id = ANY(ARRAY(SELECT id FROM withdrawn)) GROUP BY batch_id) held
+           WHERE b.id = held.batch_id""",
+        ids=sample_ids,
         **states.WITHDRAW.params,
     )
+
+
+def withdraw_for_source(tx: Tx, source_id: int) -> int:
+    some = tx.column(
+        f"SELECT id FROM training_dataset WHERE source_id = %(id)s AND status <> 'WITHDRAWN' LIMIT {ROWS_AT_ONCE}",
+        id=source_id,
+    )
+    withdraw(tx, some)
+    return len(some)

@@ -10,6 +10,12 @@ from label_backend.sources.states import USABLE
 _SOURCES = Listing(Source, "source_data", "s", "s.*")
 
 
+def not_being_deleted(alias: str) -> str:
+    """A condition. A large source's tasks, facts and samples are withdrawn by a job, some time after its deletion."""
+    return f"""{alias}.source_id <> ALL(ARRAY(
+        SELECT target_id FROM job WHERE kind = 'REMOVE_SOURCE' AND status IN ('PENDING', 'RUNNING')))"""
+
+
 def insert(tx: Tx, **columns: object) -> Row:
     return tx.insert("source_data", **columns)
 

@@ -7,12 +7,14 @@ from label_backend.config.routes import routes as config
 from label_backend.exports.routes import routes as exports
 from label_backend.extraction.routes import routes as extraction
 from label_backend.finetunes.routes import routes as finetunes
+from label_backend.graph.routes import routes as graph
 from label_backend.ingestion.routes import routes as ingestion
 from label_backend.projects.routes import routes as projects
 from label_backend.qa.routes import routes as qa
 from label_backend.removal.routes import routes as removal
 from label_backend.samples.routes import routes as samples
 from label_backend.sources.routes import routes as sources
+from label_backend.stats.routes import routes as stats
 from label_backend.tasks.routes import routes as tasks
 from label_backend.video.routes import routes as video
 
@@ -31,6 +33,8 @@ FEATURE_ROUTES = [
     *samples,
     *exports,
     *finetunes,
+    *graph,
+    *stats,
     *config,
     *audit,
 ]

@@ -33,7 +33,8 @@ def approve(tx: Tx, caller: Caller, task_id: int, phase: Phase, request: Approva
     result = results.read(tx, task_id)
     drafts.check_revision(result, request)
     task = store.move(tx, task, states.APPROVE, caller, completed_at=NOW)
-    return Approved(results.finalize(tx, task_id, caller.user_id, mode), source, task, replace(result, is_final=True))
+    approval_id = results.finalize(tx, task, result, caller.user_id, mode)
+    return Approved(approval_id, source, task, replace(result, is_final=True))
 
 
 def reject(tx: Tx, caller: Caller, task_id: int, phase: Phase, reason: str) -> Row:

@@ -16,9 +16,6 @@ _COLUMNS = """t.*, s.title AS source_title, s.deleted_at AS source_deleted_at,
 _SOURCE = "JOIN source_data s ON s.id = t.source_id"
 TASKS = Listing(Task, "annotation_task", "t", _COLUMNS, _SOURCE)
 INBOX = Listing(TaskToReview, "annotation_task", "t", _COLUMNS, _SOURCE, sort_first="submitted_at")
-# A large source's tasks are cancelled by a job, some time after its deletion.
-NOT_BEING_DELETED = """t.source_id <> ALL(ARRAY(
-    SELECT target_id FROM job WHERE kind = 'REMOVE_SOURCE' AND status IN ('PENDING', 'RUNNING')))"""
 
 
 def _history(changed: str, from_status: str) -> str:

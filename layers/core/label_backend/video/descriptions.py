@@ -5,7 +5,8 @@ import io
 import math
 
 from label_backend.ai import calls, chat, failures, reasoning
-from label_backend.ai.calls import Call, Purpose
+from label_backend.ai.calls import Call
+from label_backend.ai.purposes import Purpose
 from label_backend.config import keys as settings
 from label_backend.config import service as config
 from label_backend.plumbing.database import Row, Tx
@@ -63,7 +64,8 @@ def publish(tx: Tx, parent: Row, job: Row, document: Document) -> Row:
     """In the transaction that ends the job, so that a job which has succeeded has a source which is ready."""
     content, params = document.text.encode(), job["params"]
     pieces = document.pieces(int(config.value(tx, settings.SEGMENT_CHARS, parent["project_id"])))
-    made = [piece._asdict() | {"unit_index": index} for index, piece in enumerate(pieces)]
+    whole = units.text_hash(document.text)
+    made = [piece._asdict() | {"unit_index": index, "text_hash": whole} for index, piece in enumerate(pieces)]
     source = sources.insert(
         tx,
         project_id=parent["project_id"],

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
+from label_backend.config.ontology import Ontology
 from label_backend.facts.models import Fact, Triple
+from label_backend.plumbing.folding import HAN, fold
 from label_backend.qa.templates import chinese, english
-from label_backend.qa.templates.phrasing import HAN, Kind, Phrasing, fold, kind_of, phrasebook
+from label_backend.qa.templates.phrasing import Kind, Phrasing, kind_of, phrasebook
 
 _LATIN_WORD = re.compile("[A-Za-z]+")
 
@@ -32,7 +34,31 @@ class Draft:
     """Its objects, whatever their order or spelling."""
 
 
-def draft_pairs(facts: Sequence[Fact]) -> list[Draft]:
+def draft_pairs(facts: Sequence[Fact], ontology: Ontology | None = None) -> list[Draft]:
+    """A predicate's own template gives the question. The answer is a sentence either way."""
+    by_question: dict[str | None, list[Fact]] = {}
+    spellings: dict[str, str] = {}
+    for fact in facts:
+        subject = spellings.setdefault(fold(fact.subject), " ".join(fact.subject.split()))
+        by_question.setdefault(ontology.question(subject, fact.predicate) if ontology else None, []).append(fact)
+    drafts = _phrased(by_question.pop(None, []))
+    drafts += [_asked(question, _phrased(group)) for question, group in by_question.items() if question]
+    return sorted(drafts, key=lambda draft: draft.fact_ids)
+
+
+def _asked(question: str, parts: list[Draft]) -> Draft:
+    """Several predicates can share a template, and so can "founded in 1990" and "founded in Berlin"."""
+    return replace(
+        parts[0],
+        question=question,
+        answer=("" if parts[0].language is chinese else " ").join(part.answer for part in parts),
+        fact_ids=sorted(fact_id for part in parts for fact_id in part.fact_ids),
+        asks=(parts[0].asks[0], fold(question)),
+        answers=tuple(sorted({answer for part in parts for answer in part.answers})),
+    )
+
+
+def _phrased(facts: Sequence[Fact]) -> list[Draft]:
     # "Founded in 1990" and "founded in Berlin" answer different questions.
     by_predicate: dict[tuple[str, str, bool], list[Fact]] = {}
     for fact in facts:

@@ -5,10 +5,12 @@ from functools import cache
 from typing import Any
 
 from label_backend.facts.models import Triple
-from label_backend.qa.templates.phrasing import Kind, Phrasing, fold, literal, look_up, phrasebook
+from label_backend.plumbing.folding import fold
+from label_backend.qa.templates.phrasing import Kind, Phrasing, literal, look_up, phrasebook
 
 _COPULAS = ("is", "was", "are", "were")
 _HAVE = ("has", "have", "had")
+_QUESTION_WORD = re.compile(r"^(?:Wh(?:at|ich|en|ere|y|o|om|ose)|How|Is|Are|Was|Were|Does|Did|In|On|At|By|For|To)\b")
 # "the" belongs to a name only if the name ends the phrase: "the Nile, …", but not "the Canadian team".
 _PHRASE_END = r"(?=\s*(?:[,.;:()]|$)|\s+(?:is|was|are|were|has|had|in|on|at|of|and|to|for|from|with|by|as)\b)"
 
@@ -55,7 +57,8 @@ def finish(sentence: str) -> str:
 
 def according_to(title: str, part: int | None, question: str) -> str:
     place = f"part {part} of “{title}”" if part else f"“{title}”"
-    return f"According to {place}, {question[0].lower()}{question[1:]}"
+    # An ontology's template can open with a name.
+    return f"According to {place}, {_QUESTION_WORD.sub(lambda word: word[0].lower(), question)}"
 
 
 def _list(list_name: str) -> Any:

@@ -2,12 +2,13 @@
 
 import re
 import tomllib
-import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from label_backend.plumbing.folding import fold
 
 
 class Kind(StrEnum):
@@ -30,7 +31,6 @@ class Phrasing:
     answer_for_several: str | None = None
 
 
-HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003134f]")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _COUNT = r"[\d〇零一二三四五六七八九十]{1,4} ?"
@@ -73,11 +73,6 @@ def kind_of(name: str, stated_type: str | None) -> Kind:
     if _DATE.fullmatch(fold(name)):
         return Kind.TIME
     return Kind.AMOUNT if _AMOUNT.fullmatch(fold(name)) else Kind.THING
-
-
-def fold(name: str) -> str:
-    """One spelling for names that differ only in case, width or spacing."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def literal(words: str) -> str:

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from itertools import combinations
 
+from label_backend.config.ontology import Ontology
 from label_backend.facts.models import Box, ImageFact
 from label_backend.plumbing.database import Row
+from label_backend.plumbing.folding import HAN, fold
 from label_backend.qa.templates import chinese_pictures, english_pictures
-from label_backend.qa.templates.phrasing import HAN, fold
 
 _SAME_THING = 0.5  # The share that two boxes have in common.
 
 
-def draft_pairs(facts: Sequence[ImageFact]) -> list[Row]:
+def draft_pairs(facts: Sequence[ImageFact], ontology: Ontology | None = None) -> list[Row]:
     """One for each fact, shown with its own crop. Facts that would give one crop two answers share a pair instead."""
     groups: dict[tuple[str, str], list[ImageFact]] = {}
     for fact in facts:
@@ -19,7 +20,7 @@ def draft_pairs(facts: Sequence[ImageFact]) -> list[Row]:
     pairs = []
     for group in groups.values():
         clash = any(_disagree(one, other) for one, other in combinations(group, 2))
-        pairs += [_pair(group)] if clash else [_pair([fact]) for fact in group]
+        pairs += [_pair(group, ontology)] if clash else [_pair([fact], ontology) for fact in group]
     return pairs
 
 
@@ -37,6 +38,8 @@ def _overlap(one: Box, other: Box) -> float:
     return shared / (one.width * one.height + other.width * other.height - shared)
 
 
-def _pair(group: list[ImageFact]) -> Row:
+def _pair(group: list[ImageFact], ontology: Ontology | None) -> Row:
     question, answer = (chinese_pictures if HAN.search(group[0].relation) else english_pictures).pair(group)
+    if ontology:
+        question = ontology.question(group[0].subject, group[0].relation) or question
     return {"question": question, "answer": answer, "factIds": [fact.fact_id for fact in group]}

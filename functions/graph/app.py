@@ -1,0 +1,4 @@
+from label_backend.graph.routes import routes
+from label_backend.lambdas.http import http_app
+
+app = http_app("graph", routes)

@@ -1,0 +1,12 @@
+from enum import auto
+
+from label_backend.plumbing.choices import Choice
+
+
+class Purpose(Choice):
+    EXTRACT_TEXT = auto()
+    EXTRACT_IMAGE = auto()
+    QA_FROM_TEXT = auto()
+    QA_FROM_IMAGE = auto()
+    VIDEO_TO_TEXT = auto()
+    FINETUNE = auto()

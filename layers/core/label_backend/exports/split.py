@@ -1,0 +1,112 @@
+"""Sets a batch's validation samples aside, by groups of documents that could give each other's answers away."""
+
+import hashlib
+from array import array
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from itertools import batched, groupby
+
+from label_backend.exports import shares, store
+from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx
+from label_backend.plumbing.errors import Code, Refusal
+
+type Step = Callable[[], AbstractContextManager[Tx]]
+
+
+class _Groups:
+    """A node is a source, by its id, or the text of a document or a record, by a negative number."""
+
+    def __init__(self) -> None:
+        self._parents: dict[int, int] = {}
+
+    def root(self, node: int) -> int:
+        """The least node of its group, whatever the order of joining."""
+        while (parent := self._parents.get(node, node)) != node:
+            self._parents[node] = self._parents.get(parent, parent)
+            node = self._parents[node]
+        return node
+
+    def join(self, one: int, other: int) -> None:
+        least, greatest = sorted((self.root(one), self.root(other)))
+        self._parents[greatest] = least
+
+
+def assign(step: Step, batch: Row) -> None:
+    """Stored, because links can change before the files are written, or between two attempts at that."""
+    sample_ids, source_ids, text_nodes, record_files = _members(step, batch["id"])
+    groups = _Groups()
+    linked = _join_sources(step, groups, set(source_ids))
+    # A record file that is another document's attachment is so with all its records.
+    free = {source_id for source_id in record_files if groups.root(source_id) not in linked}
+    for source_id, node in zip(source_ids, text_nodes, strict=True):
+        if node and source_id not in free:
+            groups.join(source_id, node)
+    seed = batch["options"]["seed"]
+    places = array("q")
+    for source_id, node in zip(source_ids, text_nodes, strict=True):
+        places.append(_place(seed, groups.root(node or source_id)))
+    dev, figures = _chosen(places, batch["options"]["validationRatio"])
+    for part in batched(zip(sample_ids, places, strict=True), ROWS_AT_ONCE):
+        with step() as tx:
+            dev_ids = [sample_id for sample_id, place in part if place in dev]
+            store.set_dev(tx, batch["id"], part[0][0], part[-1][0], dev_ids)
+    with step() as tx:
+        store.add_options(tx, batch["id"], {"split": figures})
+
+
+def _members(step: Step, batch_id: int) -> tuple["array[int]", "array[int]", "array[int]", set[int]]:
+    """In arrays, where a million samples take 24 MB. A picture's text node is 0."""
+    sample_ids, source_ids, text_nodes = array("q"), array("q"), array("q")
+    record_files = set()
+    while True:
+        with step() as tx:
+            page = store.origins(tx, batch_id, sample_ids[-1] if sample_ids else 0, ROWS_AT_ONCE)
+        for row in page:
+            sample_ids.append(row["id"])
+            source_ids.append(row["source_id"])
+            text_nodes.append(0 if row["text_hash"] is None else ~row["text_hash"])
+            if row["is_record"]:
+                record_files.add(row["source_id"])
+        if len(page) < ROWS_AT_ONCE:
+            return sample_ids, source_ids, text_nodes, record_files
+
+
+def _join_sources(step: Step, groups: _Groups, source_ids: set[int]) -> set[int]:
+    """Also through sources that have no sample here. Returns the roots of the groups that hold a link."""
+    linked = set()
+    seen, reached = set(), source_ids
+    while reached:
+        seen |= reached
+        waiting, reached = reached, set()
+        for part in batched(waiting, ROWS_AT_ONCE):
+            with step() as tx:
+                ties = store.ties(tx, list(part))
+            for tie in ties:
+                groups.join(tie["one"], tie["other"])
+                reached |= {tie["one"], tie["other"]} - seen
+                if tie["is_link"]:
+                    linked.add(tie["one"])
+    return set(map(groups.root, linked))
+
+
+def _place(seed: int, root: int) -> int:
+    """A group's place in the draw is its own, so a later, larger batch sets much the same groups aside."""
+    return int.from_bytes(hashlib.blake2b(f"{seed}:{root}".encode(), digest_size=8).digest(), signed=True)
+
+
+def _chosen(places: Iterable[int], ratio: float) -> tuple[set[int], Row]:
+    drawn, sizes = array("q"), array("q")
+    for place, members in groupby(sorted(places)):
+        drawn.append(place)
+        sizes.append(sum(1 for _ in members))
+    if len(sizes) < 2:
+        raise Refusal(
+            Code.INVALID_SAMPLES,
+            "The samples cannot be split: all come from one document, record or video, or from ones that are linked or "
+            "copies of each other, and those stay on one side. Add samples of an unrelated source, or leave out "
+            "validationRatio.",
+            "这些样本无法划分：它们全部来自同一份文档、同一条记录或同一段视频，或来自相互关联、互为副本的资料，"
+            "而这些必须留在同一侧。请加入无关资料的样本，或去掉 validationRatio。",
+        )
+    dev = {drawn[index] for index in shares.nearest(sizes, ratio)}
+    return dev, {"groups": len(sizes), "devGroups": len(dev), "largestGroup": max(sizes)}

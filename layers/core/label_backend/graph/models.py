@@ -1,0 +1,89 @@
+from enum import auto
+from typing import Annotated
+
+from pydantic import StringConstraints
+
+from label_backend.exports.models import AffectedBatch, BatchFile, BatchStatus
+from label_backend.facts.models import FactStatus, Statement
+from label_backend.plumbing.choices import Choice
+from label_backend.plumbing.models import OMIT_IF_NONE, ClosedModel, Id, Message, Model, Reason, TextId, Time
+from label_backend.plumbing.paging import PageNumber, PageQuery
+from label_backend.samples.models import Person
+
+Sought = Annotated[str, StringConstraints(max_length=500)]
+
+
+class GraphFact(Statement):
+    project_id: int
+    status: FactStatus
+    crop_url: Annotated[str | None, OMIT_IF_NONE] = None
+    """Valid for an hour."""
+
+
+class FactQuery(PageQuery):
+    entity: Sought | None = None
+    """The subject or the object, in any case, width or spacing."""
+    predicate: Sought | None = None
+    source_id: TextId | None = None
+    project_id: TextId | None = None
+    status: FactStatus = FactStatus.ACTIVE
+
+
+class RetractionRecord(Model):
+    reason: str
+    by: Person
+    at: Time
+
+
+class FactDetail(GraphFact):
+    retraction: RetractionRecord | None
+    sample_ids: list[int]
+    """Those that cite it."""
+    affected_batches: list[AffectedBatch]
+
+
+class RetractionOrder(Model):
+    reason: Reason
+
+
+class Retraction(Model):
+    withdrawn_sample_ids: list[int]
+    affected_batches: list[AffectedBatch]
+    """They hold a sample that cites the fact, and stay as they were built."""
+
+
+class Entity(Model):
+    name: str
+    """Its commonest spelling."""
+    type: str | None
+    """The commonest that it was given."""
+    fact_count: int
+
+
+class EntityQuery(PageNumber):
+    q: Sought = ""
+    """The beginning of a name."""
+    project_id: TextId | None = None
+
+
+class GraphFormat(Choice):
+    NTRIPLES = auto()
+    NEO4J_CSV = auto()
+    JSONL = auto()
+
+
+class NewGraphExport(ClosedModel):
+    format: GraphFormat
+    project_id: Id | None = None
+    """Without it, the default project."""
+
+
+class GraphExport(Model):
+    id: int
+    project_id: int
+    format: GraphFormat
+    status: BatchStatus
+    fact_count: int
+    files: list[BatchFile]
+    error_message: Message | None
+    created_at: Time

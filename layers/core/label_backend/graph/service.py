@@ -1,0 +1,61 @@
+from label_backend.exports import service as batches
+from label_backend.exports import store as batch_store
+from label_backend.facts import statements
+from label_backend.graph import store
+from label_backend.graph.models import FactDetail, FactQuery, GraphExport, GraphFact, NewGraphExport
+from label_backend.plumbing import jobs
+from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.errors import NotFound
+from label_backend.plumbing.identity import Caller
+from label_backend.plumbing.messages import Text
+from label_backend.plumbing.paging import Page
+from label_backend.plumbing.storage import SOURCE_BUCKET
+from label_backend.projects import service as projects
+from label_backend.samples import store as samples
+
+
+def list_facts(tx: Tx, query: FactQuery) -> Page[GraphFact]:
+    return store.FACTS.page(tx, store.matching(query), query, _shown)
+
+
+def find_fact(tx: Tx, fact_id: int) -> Row:
+    fact = statements.by_id(tx, [fact_id]).get(fact_id)
+    if fact is None:
+        raise NotFound(Text("fact", "事实"), fact_id)
+    return fact
+
+
+def get_fact(tx: Tx, fact_id: int) -> FactDetail:
+    fact, sample_ids = find_fact(tx, fact_id), samples.citing(tx, fact_id)
+    return FactDetail(
+        **_shown(fact),
+        retraction=store.retraction(tx, fact_id),
+        sample_ids=sample_ids,
+        affected_batches=batch_store.holding(tx, "id", sample_ids),
+    )
+
+
+def start_export(tx: Tx, caller: Caller, request: NewGraphExport) -> GraphExport:
+    export = store.insert_export(tx, projects.resolve(tx, request.project_id), request.format, caller.user_id)
+    jobs.enqueue(tx, jobs.JobKind.EXPORT_GRAPH, export["id"])
+    return GraphExport.model_validate(export)
+
+
+def find_export(tx: Tx, export_id: int) -> Row:
+    export = store.find_export(tx, export_id)
+    if export is None:
+        raise NotFound(Text("graph export", "图谱导出"), export_id)
+    return export
+
+
+def get_export(tx: Tx, export_id: int) -> GraphExport:
+    export = find_export(tx, export_id)
+    return GraphExport.model_validate(export | {"files": batches.linked(export["files"])})
+
+
+def _shown(fact: Row) -> Row:
+    return statements.stated(fact) | {
+        "project_id": fact["project_id"],
+        "status": fact["status"],
+        "crop_url": SOURCE_BUCKET.link(fact["crop_path"]) if fact["crop_path"] else None,
+    }

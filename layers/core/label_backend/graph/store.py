@@ -1,0 +1,90 @@
+from collections.abc import Sequence
+
+from label_backend.exports import states
+from label_backend.facts import statements
+from label_backend.facts.models import FactStatus
+from label_backend.graph.models import Entity, EntityQuery, FactQuery, GraphFact, GraphFormat
+from label_backend.plumbing.database import Row, Tx, json_rows
+from label_backend.plumbing.messages import Text
+from label_backend.plumbing.paging import EXACT_TOTAL_LIMIT, Filter, Listing, Page
+from label_backend.sources.store import not_being_deleted
+
+FACTS = Listing(GraphFact, "fact", "f", statements.COLUMNS, statements.JOINS)
+_LAST_CHARACTER = "\U0010ffff"
+
+
+def matching(query: FactQuery) -> Filter:
+    rows = Filter().matching("f", source_id=query.source_id, project_id=query.project_id, status=query.status)
+    if query.status is FactStatus.ACTIVE:
+        rows.where(not_being_deleted("f"))
+    if query.entity:
+        rows.where("f.subject_key = name_key(%(entity)s) OR f.object_key = name_key(%(entity)s)", entity=query.entity)
+    if query.predicate:
+        rows.where("f.predicate_key = name_key(%(predicate)s)", predicate=query.predicate)
+    return rows
+
+
+def active_after(tx: Tx, project_id: int, after: int, limit: int) -> list[Row]:
+    rows = matching(FactQuery(project_id=project_id)).where("f.id > %(after)s", after=after)
+    return tx.all(f"{FACTS.select(rows.sql)} ORDER BY f.id LIMIT %(limit)s", **rows.params, limit=limit)
+
+
+def retraction(tx: Tx, fact_id: int) -> Row | None:
+    return tx.first(
+        """SELECT retract_reason AS reason, retracted_at AS at,
+               json_build_object('id', u.id, 'username', username) AS by
+           FROM fact f JOIN sys_user u ON u.id = f.retracted_by WHERE f.id = %(id)s""",
+        id=fact_id,
+    )
+
+
+def entities(tx: Tx, query: EntityQuery) -> Page[Entity]:
+    """In the order of their keys, so that two index scans can be merged and stop when the page is full."""
+    rows = matching(FactQuery(project_id=query.project_id))
+
+    def mentions(end: str, condition: str) -> str:
+        return f"""(SELECT {end}_key AS key, {end} AS name, item_json->>'{end}Type' AS type FROM fact f
+                    WHERE {end}_key >= name_key(%(q)s) AND {end}_key < name_key(%(q)s) || %(last)s AND {condition}
+                    ORDER BY {end}_key)"""
+
+    # A fact about itself counts once.
+    both = (
+        f"{mentions('subject', rows.sql)} UNION ALL {mentions('object', f'{rows.sql} AND object_key <> subject_key')}"
+    )
+    params = rows.params | {"q": query.q, "last": _LAST_CHARACTER}
+    items = tx.all(
+        f"""SELECT mode() WITHIN GROUP (ORDER BY name) AS name, mode() WITHIN GROUP (ORDER BY type) AS type,
+                count(*) AS fact_count
+            FROM ({both}) mention GROUP BY key ORDER BY key {query.order} LIMIT %(limit)s OFFSET %(offset)s""",
+        **params,
+        limit=query.page_size,
+        offset=query.offset,
+    )
+    total = tx.value(
+        f"SELECT count(*) FROM (SELECT FROM ({both}) m GROUP BY key ORDER BY key LIMIT {EXACT_TOTAL_LIMIT + 1}) c",
+        **params,
+    )
+    return Page[Entity](
+        items=items,
+        total=total,
+        page=query.page,
+        page_size=query.page_size,
+        total_is_estimate=total > EXACT_TOTAL_LIMIT,
+    )
+
+
+def insert_export(tx: Tx, project_id: int, graph_format: GraphFormat, user_id: int) -> Row:
+    return tx.insert("graph_export", project_id=project_id, format=graph_format, created_by=user_id)
+
+
+def find_export(tx: Tx, export_id: int) -> Row | None:
+    return tx.first("SELECT * FROM graph_export WHERE id = %(id)s", id=export_id)
+
+
+def mark_ready(tx: Tx, export: Row, fact_count: int, files: Sequence[Row]) -> None:
+    status = states.FINISH.apply(export["status"])
+    tx.update("graph_export", export["id"], status=status, fact_count=fact_count, files=json_rows(files))
+
+
+def mark_failed(tx: Tx, export: Row, cause: Text) -> None:
+    tx.update("graph_export", export["id"], status=states.FAIL.apply(export["status"]), error_message=cause)

@@ -1,0 +1,74 @@
+import re
+from collections.abc import Hashable, Iterable, Sequence
+
+from label_backend.facts.models import Quadruple, Triple
+from label_backend.plumbing.folding import fold
+from label_backend.qa.grounding import names, quantities
+
+# One for one, so that places stay the same.
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F) if chr(wide) != "，"} | dict.fromkeys(
+    (0xA0, 0x3000), 32
+)
+_COUNTS = re.compile("[位个名部种家项条]| [a-z]+s\\b")  # "It has two directors" needs only two facts.
+_MOST_COUNTED = 100
+
+
+class Ground:
+    """For one unit's pairs. Each passage is read once, however many facts quote it."""
+
+    def __init__(self) -> None:
+        self._read: dict[str, set[Hashable]] = {}
+
+    def unsupported(self, question: str, answer: str, facts: Sequence[Triple | Quadruple]) -> list[str]:
+        """As the answer spells them."""
+        given = [self._given_by(text) for text in {text for fact in facts for text in _texts(fact)}]
+        known: dict[Hashable, bool] = {}
+
+        def holds(key: Hashable) -> bool:
+            if key not in known:
+                known[key] = any(key in keys for keys in given)
+            return known[key]
+
+        text = answer.translate(_NARROW)
+        counts = range(2, min(len(facts), _MOST_COUNTED) + 1)
+        stated = [quantity for quantity in quantities.find(text) if quantity.is_certain]
+        places = [
+            (quantity.start, quantity.end)
+            for quantity in stated
+            if not any(all(map(holds, reading)) for reading in quantity.readings)
+            and not (_COUNTS.match(text, quantity.end) and any(count in quantity.gives for count in counts))
+        ]
+        expected = [name for fact in facts if not _is_quantity(name := _asked_for(fact, question))]
+        cited = [name for fact in facts for name in (fact.subject, fact.object)]
+        places += names.unsupported(text, quantities.blanked(text, stated), question, cited, expected, holds)
+        return list(dict.fromkeys(answer[start:end] for start, end in _merged(places, text)))
+
+    def _given_by(self, text: str) -> set[Hashable]:
+        if text not in self._read:
+            narrow = text.translate(_NARROW)
+            self._read[text] = {*names.given_by(narrow)}.union(*(found.gives for found in quantities.find(narrow)))
+        return self._read[text]
+
+
+def _texts(fact: Triple | Quadruple) -> Iterable[str]:
+    own = (fact.predicate, fact.source_snippet) if isinstance(fact, Triple) else (fact.relation, fact.modifier)
+    return filter(None, (fact.subject, fact.object, fact.subject_type, fact.object_type, *own))
+
+
+def _asked_for(fact: Triple | Quadruple, question: str) -> str:
+    return fact.subject if fold(fact.object) in fold(question) else fact.object
+
+
+def _is_quantity(name: str) -> bool:
+    """Then it is checked by its value, and an answer may word its unit otherwise."""
+    return any(found.is_certain or found.end - found.start > 3 for found in quantities.find(name.translate(_NARROW)))
+
+
+def _merged(places: list[tuple[int, int]], text: str) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(places):
+        if merged and text[merged[-1][1] : start] in ("", " "):
+            merged[-1] = merged[-1][0], max(merged[-1][1], end)
+        else:
+            merged.append((start, end))
+    return merged
