@@ -10,7 +10,7 @@ export UV
 export AWS_EC2_METADATA_DISABLED := true
 export SAM_CLI_TELEMETRY := 0
 
-.PHONY: install run build deploy localstack test test-stack test-deploy test-url test-corpus bench try-model
+.PHONY: install run build deploy localstack test test-slow test-stack test-deploy test-url test-corpus bench try-model
 .PHONY: lint lint-infra format build-CoreLayer build-MediaLayer
 
 install: | .venv
@@ -31,7 +31,10 @@ localstack: build
 
 # Three processes keep two cores busy, since tests also wait for servers.
 test: install
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(APART) -m "not whole_stack" $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile $(APART) -m "not whole_stack and not slow" $(ARGS)
+
+test-slow: install
+	$(BIN)/pytest --numprocesses 3 --dist loadfile $(APART) -m slow $(ARGS)
 
 test-stack: install
 	$(BIN)/pytest --numprocesses 3 --dist loadfile $(APART) -m whole_stack $(ARGS)

@@ -4,6 +4,8 @@ import hashlib
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from label_backend.plumbing import audit_trail
 from label_backend.plumbing.storage import EXPORT_BUCKET
 from tests.support.api import download, eventually, refused
@@ -11,6 +13,7 @@ from tests.support.company import WORKS_AT
 from tests.support.pause import Pause
 
 
+@pytest.mark.slow
 def test_making_and_cancelling_more_tasks_than_one_request_does(company, stack, monkeypatch):
     task_ids = company.tasks(10_050)
     source_id = company.source_of(task_ids[0])["id"]
@@ -47,6 +50,7 @@ def test_making_and_cancelling_more_tasks_than_one_request_does(company, stack, 
     assert stack.column("SELECT DISTINCT text FROM source_unit WHERE source_id = %s", source_id) == [None]
 
 
+@pytest.mark.slow
 def test_exporting_more_samples_than_one_request_chooses_and_one_part_holds(company, stack):
     questions = []
     for task_id in company.tasks(11):

@@ -1,14 +1,17 @@
 """Through the API alone, so that `make test-url` can run them against any deployment, with or without a model."""
 
 import hashlib
+import io
+import json
 import secrets
 import uuid
+import zipfile
 
 import pytest
 
 from tests.support import files
 from tests.support.api import Client, download, eventually, post_file, refused
-from tests.support.company import TEXT, TRIPLES, WEARS, lines_of
+from tests.support.company import TEXT, TRIPLES, WEARS, file_of, lines_of
 
 PAIR = {"question": "这说的是什么？😀", "answer": "A checked answer.", "itemIndexes": [0]}
 
@@ -29,13 +32,13 @@ class Team:
         assert source["ingestStatus"] == "COMPLETED", source
         return source
 
-    def exported(self, source_id, items):
+    def exported(self, source_id, items, pair=PAIR):
         """The one training line of the source's first unit."""
         task_id = self.admin.post("tasks", sourceId=source_id, taskType="MANUAL")["taskIds"][0]
         self.finish("extraction", task_id, items)
         generation = self.awaited(f"extraction/{task_id}", lambda data: data["qaGeneration"]["status"] != "PENDING")
         assert generation["qaGeneration"]["status"] == "DONE", generation
-        self.finish("qa", generation["qaGeneration"]["qaTaskId"], [PAIR])
+        self.finish("qa", generation["qaGeneration"]["qaTaskId"], [pair])
         batch_id = self.admin.post("export/batch", filter={"sourceId": source_id})["id"]
         batch = self.awaited(f"export/{batch_id}/status", lambda data: data["status"] != "BUILDING")
         assert batch["status"] == "READY", batch
@@ -62,6 +65,19 @@ def test_a_text_becomes_a_training_line(team):
     source = team.ingested(team.admin.upload(TEXT.encode("gb18030"), "笔记.txt", encoding="gb18030")["id"])
     assert download(source["contentUrl"]).decode() == TEXT
     assert team.exported(source["id"], TRIPLES) == [PAIR["question"], PAIR["answer"]]
+
+
+def test_a_wrong_fact_is_flagged_traced_and_recalled(team):
+    admin, source_id = team.admin, team.ingested(team.admin.upload(TEXT)["id"])["id"]
+    team.exported(source_id, TRIPLES, PAIR | {"answer": "二〇一九年在北京, twelve days."})
+    (task_id,) = admin.ids("tasks", sourceId=source_id, phase="QA_GENERATION")
+    assert admin.get(f"qa/{task_id}")["items"][0]["warnings"][0]["words"] == ["二〇一九", "北京", "twelve"]
+    batch_id = admin.post("export/batch", filter={"sourceId": source_id, "exported": True}, format="GLM_LOCAL")["id"]
+    batch = team.awaited(f"export/{batch_id}/status", lambda data: data["status"] != "BUILDING")
+    (fact,) = json.loads(zipfile.ZipFile(io.BytesIO(file_of(batch, "dataset.zip"))).read("provenance.jsonl"))["facts"]
+    graph_id = admin.post("graph/export", format="JSONL")["id"]
+    assert fact in lines_of(team.awaited(f"graph/export/{graph_id}", lambda data: data["files"]), "facts.jsonl")
+    assert admin.post(f"graph/facts/{fact['id']}/retract", reason="A test")["affectedBatches"][-1]["id"] == batch_id
 
 
 def test_a_photo_becomes_a_training_line(team):

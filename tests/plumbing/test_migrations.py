@@ -3,8 +3,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
+from psycopg.conninfo import make_conninfo
 
 from label_backend.migrations.runner import MIGRATIONS, MigrationError, migrate
+from label_backend.plumbing import database
+from tests.support import files
+from tests.support.company import TEXT
 
 RELEASED = sorted(path.stem for path in MIGRATIONS.glob("*.sql"))
 
@@ -38,6 +42,41 @@ def test_what_was_stored_under_earlier_migrations_is_kept(empty_database):
         connection.execute((MIGRATIONS / "0003_models.sql").read_text())
         assert connection.execute("SELECT items, prompt_sha256 FROM suggestion").fetchall() == [([{"a": 1}], None)]
         assert connection.execute("SELECT companies_to_sweep()").fetchall() == [(1,)]
+
+
+def test_a_campaign_from_before_the_graph_gets_what_later_work_is_given_as_it_is_made(company, chat, stack):
+    """Its rows are copied into the earlier schema, which is then migrated."""
+    company.configure(segment_chars=20)
+    long = f"{TEXT} Two segments.\n\nOr three of them here."
+    records = company.source(files.jsonl({"text": TEXT}, {"text": long}, {"text": TEXT}), "a.jsonl")
+    company.source(long)
+    task_id = company.admin.post("tasks", sourceId=records["id"])["taskIds"][0]
+    company.suggestion(task_id)
+    company.finished(task_id)
+    company.export()
+    company.admin.post(f"graph/facts/{company.admin.ids('graph/facts')[0]}/retract", reason="Wrong")
+    tables = ["project", "sys_user", "source_data", "source_unit", "suggestion", "annotation_task", "annotation_result"]
+    tables += ["task_approval", "fact", "export_batch", "training_dataset", "sample_fact", "export_batch_member"]
+    derived = {
+        "source_unit": "text_hash",
+        "task_approval": "model, prompt_sha256",
+        "fact": "subject_key, predicate_key, object_key",
+        "training_dataset": "question_key",
+        "export_batch": "withdrawn_count",
+    }
+    stack.sql(f"CREATE DATABASE earlier_{company.id}")
+    with database.connect(make_conninfo(stack.owner_url, dbname=f"earlier_{company.id}")) as earlier:
+        for name in RELEASED[:4]:
+            earlier.execute((MIGRATIONS / f"{name}.sql").read_text())
+        for table, owner in [("sys_company", "id"), *((table, "company_id") for table in tables)]:
+            (rows,) = stack.column(f"SELECT json_agg(t)::text FROM {table} t WHERE {owner} = %s", company.id)
+            copy = f"OVERRIDING SYSTEM VALUE SELECT * FROM json_populate_recordset(NULL::{table}, %s)"
+            earlier.execute(f"INSERT INTO {table} {copy}", [rows])
+        earlier.execute((MIGRATIONS / "0005_graph.sql").read_text())
+        for table, columns in derived.items():
+            query = f"SELECT {columns} FROM {table} WHERE company_id = {company.id} ORDER BY id"
+            assert earlier.execute(query).fetchall() == stack.sql(query)
+            assert all(value for row in stack.sql(query) for value in row.values()), table
 
 
 def test_a_failed_an_edited_and_an_unknown_migration_are_refused(empty_database, tmp_path):

@@ -14,6 +14,7 @@ from tests.support.api import eventually
 from tests.support.company import TEXT, WORKS_AT, Company
 from tests.support.model_server import serving
 
+pytestmark = pytest.mark.slow
 ROWS = 2000
 MAX_READS_A_ROW = 100  # A scan for each row reads ROWS / 2 or more.
 FIRST_IDS = itertools.count(10**7, 10**7)
@@ -71,7 +72,13 @@ def test_bulk_work_reads_rows_in_step_with_its_size(young, companies, tasks_each
         pairs = [{"question": f"{task_id}-{n}", "answer": "答", "itemIndexes": [0]} for n in range(ROWS // 2)]
         company.annotator.post(f"qa/{qa_task_id}/submit", items=pairs)
         company.reviewer.post(f"qa/{qa_task_id}/approve")
-    assert company.export(filter={"sourceId": source_id})["sampleCount"] == ROWS
+    assert company.export(filter={"sourceId": source_id}, validationRatio=0.5)["sampleCount"] == ROWS
+    company.admin.post(f"graph/facts/{company.admin.ids('graph/facts')[-2]}/retract", reason="Wrong")
+    for task_id in company.admin.ids("tasks/pool", sourceId=source_id, phase="EXTRACTION")[:2]:
+        company.approved(task_id, [WORKS_AT | {"subject": f"{task_id}-{n}"} for n in range(ROWS // 2)])
+    assert company.graph("JSONL")["factCount"] > ROWS
+    assert company.admin.get("graph/entities")["total"] > ROWS
+    company.admin.get("stats")
     company.admin.delete(f"source/{source_id}", force=True)
     young.work()
 

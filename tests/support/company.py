@@ -23,6 +23,11 @@ WEARS = {
 }
 
 
+def fact(subject, predicate, object, **more):
+    """With evidence that TEXT has."""
+    return WORKS_AT | {"subject": subject, "predicate": predicate, "object": object} | more
+
+
 class Company:
     def __init__(self, stack, url=None):
         self.stack, self.url = stack, url

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from random import Random
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
@@ -150,6 +151,7 @@ class Campaign(RuleBasedStateMachine):
         self.seen[expected] += 1
 
 
+@pytest.mark.slow
 def test_random_work_keeps_the_invariants(company):
     company.configure(segment_chars=len(TEXT) + 4)
     people = {name: getattr(company, name) for name in PEOPLE[:3]} | {"second": company.hire("ANNOTATOR")}

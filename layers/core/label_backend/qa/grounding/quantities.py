@@ -23,6 +23,7 @@ _COUNTED = re.compile(
     "[个位名次年月日号天周岁届期级层倍元米吨斤克项条部首集座家所种类款台辆件份场枚章页版代片粒轮局球套艘架成折秒笔人张只]"
     "|分钟|小时|公里|公斤|毫|星期|世纪|季度"
 )
+_MAY_HOLD_ONE = re.compile(rf"[\d{_NUMERALS}半次翌]|{'|'.join(_MONTHS)}")
 _WORD = re.compile(r"[A-Za-z]+(?:-[A-Za-z]+)?|\S")
 _IMPLIED = {"twice": 2, "double": 2, "doubled": 2, "both": 2, "triple": 3, "dozen": 12, "decade": 10, "century": 100}
 _FRACTIONS = {"half": Decimal("0.5"), "quarter": Decimal("0.25")}
@@ -49,6 +50,8 @@ class Quantity:
 def find(text: str) -> list[Quantity]:
     found: list[Quantity] = []
     for pattern, read in _READERS:  # Each sees only what the ones before it have left.
+        if not _MAY_HOLD_ONE.search(text):
+            break
         quantities = [quantity for match in pattern.finditer(text) if (quantity := read(match))]
         text = blanked(text, quantities)
         found += quantities
@@ -57,10 +60,11 @@ def find(text: str) -> list[Quantity]:
 
 def blanked(text: str, quantities: list[Quantity]) -> str:
     """With a # for each of their characters, so that the rest keeps its place."""
-    characters = list(text)
+    parts, reached = [], 0
     for quantity in quantities:
-        characters[quantity.start : quantity.end] = "#" * (quantity.end - quantity.start)
-    return "".join(characters)
+        parts += text[reached : quantity.start], "#" * (quantity.end - max(quantity.start, reached))
+        reached = max(reached, quantity.end)
+    return "".join(parts) + text[reached:]
 
 
 def _number(start: int, end: int, value: Decimal, *also: Decimal, is_certain: bool = True) -> Quantity:
@@ -93,7 +97,7 @@ def _time(match: re.Match[str]) -> Quantity:
 def _digits(match: re.Match[str]) -> Quantity:
     bare = Decimal(re.sub("[, ]", "", match["digits"]))
     scale = _SCALES.get((match["scale"] or "").strip().lower(), 0)
-    return _counted(match.string, *match.span(), bare.scaleb(scale) if scale else bare, bare)
+    return _counted(match.string, *match.span(), bare.scaleb(scale) if scale else bare)
 
 
 def _numerals(match: re.Match[str]) -> Quantity | None:
@@ -108,10 +112,10 @@ def _numerals(match: re.Match[str]) -> Quantity | None:
     return _counted(text, *match.span(), value.scaleb(_SCALES.get(scale, 0)), is_certain=is_certain)
 
 
-def _counted(text: str, start: int, end: int, value: Decimal, *also: Decimal, is_certain: bool = True) -> Quantity:
+def _counted(text: str, start: int, end: int, value: Decimal, *, is_certain: bool = True) -> Quantity:
     """With what it comes to in the units next to its own."""
     others = [convert(value) for unit, convert in _UNITS if unit.match(text, end)]
-    found = _number(start, end, value, *also, *others, is_certain=is_certain)
+    found = _number(start, end, value, *others, is_certain=is_certain)
     return replace(found, readings=found.readings + [{other} for other in others])
 
 

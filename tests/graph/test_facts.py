@@ -1,0 +1,60 @@
+from unittest.mock import ANY
+
+from label_backend.graph import store
+from tests.support import files
+from tests.support.api import download
+from tests.support.company import TEXT, WEARS, fact
+
+
+def test_a_fact_gives_its_place_in_the_whole_document(company):
+    second = company.approved(company.tasks(2)[1])
+    source = company.source_of(second)
+    works_at, _ = company.reviewer.every("graph/facts")
+    assert works_at == {
+        "id": ANY,
+        "projectId": source["projectId"],
+        "subject": "张三",
+        "predicate": "任职于",
+        "object": "华为",
+        "sourceId": source["id"],
+        "taskId": second,
+        "status": "ACTIVE",
+        "evidence": {"text": "张三任职于华为", "span": {"start": len(TEXT) + 4, "end": len(TEXT) + 11}, "page": None},
+    }
+    assert download(source["contentUrl"]).decode()[len(TEXT) + 4 : len(TEXT) + 11] == "张三任职于华为"
+
+
+def test_a_frames_fact_gives_its_box_its_time_and_its_crop(company):
+    film = company.source(files.film(), "film.mp4")["id"]
+    company.cut(film)
+    company.approved(company.admin.post("tasks", sourceId=film)["taskIds"][1], [WEARS | {"modifier": "yellow"}])
+    (seen,) = company.reviewer.every("graph/facts")
+    assert (seen["predicate"], seen["modifier"]) == ("wears", "yellow")
+    assert seen["evidence"] == {"bbox": WEARS["bbox"], "frameIndex": 30, "timeSec": 3.0}
+    assert files.opened(download(seen["cropUrl"])).size == (20, 10)
+
+
+def test_names_merge_across_case_width_and_spacing(company, monkeypatch):
+    spellings = [fact("Acme Corp", "makes", "anvils", subjectType="firm"), fact("Acme Corp", "Makes", "100%_")]
+    spellings += [fact("ＡＣＭＥ\u3000corp", "owns", "acmecorp"), fact("Ada", "works at", "Acme  Corp")]
+    first = company.source_of(company.approved(items=spellings))["id"]
+    company.approved(company.task(projectId=(project_id := company.add_project())), [fact("华 为", "makes", "ﷺ" * 500)])
+    company.submitted(items=[fact("Acme Corp", "makes", "nothing yet")])
+
+    def entities(**query):
+        return [tuple(item.values()) for item in company.annotator.get("graph/entities", **query)["items"]]
+
+    def objects(**query):
+        return [item["object"][:8] for item in company.reviewer.every("graph/facts", **query)]
+
+    assert entities(q="a") == [("Acme Corp", "firm", 4), ("Ada", None, 1), ("anvils", None, 1)]
+    assert entities(q="ａｃｍｅ C") == entities(q="A", pageSize=1) == [("Acme Corp", "firm", 4)]
+    assert entities(q="a", order="desc", pageSize=1, page=2) == [("Ada", None, 1)]
+    assert entities(q="华为") == entities(projectId=project_id)[1:] == [("华 为", None, 1)]
+    assert (entities(q="%"), entities(q="1_"), entities(q="100%")) == ([], [], [("100%_", None, 1)])
+    assert objects(entity="acme corp") == ["anvils", "100%_", "acmecorp", "Acme  Co"]
+    assert objects(predicate="MAKES", sourceId=first) == objects(entity="Acme Corp", predicate="makes")
+    assert (objects(entity="ﷺ" * 500), objects(entity="Acme")) == (["ﷺ" * 8], [])
+    assert company.annotator.get("graph/entities")["total"] == 6
+    monkeypatch.setattr(store, "EXACT_TOTAL_LIMIT", 3)
+    assert company.annotator.get("graph/entities")["totalIsEstimate"] is True

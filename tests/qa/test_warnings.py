@@ -1,0 +1,129 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from label_backend.facts.models import Triple
+from label_backend.qa.grounding.ground import Ground
+from tests.support import files
+from tests.support.company import TEXT, WEARS
+
+
+def pair(question, answer="华为", cited=(0,)):
+    return {"question": question, "answer": answer, "itemIndexes": cited}
+
+
+def warnings_of(company, task_id, *pairs):
+    return [item["warnings"] for item in company.annotator.put(f"qa/{task_id}", items=pairs)["items"]]
+
+
+def codes(warnings):
+    return [[warning["code"] for warning in own] for own in warnings]
+
+
+def test_only_the_cited_facts_ground_an_answer_and_a_warning_blocks_nothing(company):
+    task_id, answer = company.claimed(company.qa_task()), "张三于２０１９年加入深圳的华为。"
+    ungrounded, fewer = warnings_of(company, task_id, pair("甲", answer), pair("乙", answer, [0, 1]))
+    reason = "Not in the cited facts or their evidence: ２０１９, 深圳."
+    assert ungrounded == [{"code": "UNGROUNDED", "reason": reason, "words": ["２０１９", "深圳"]}]
+    assert fewer[0]["words"] == ["２０１９"]
+    company.annotator.post(f"qa/{task_id}/submit")
+    seen = company.reviewer.call("POST", f"qa/{task_id}/approve", headers={"Accept-Language": "zh"})
+    assert seen["items"][1]["warnings"][0]["reason"] == "所引用的事实及其证据中没有：２０１９。"
+    assert company.export()["sampleCount"] == 2
+
+
+def test_a_question_is_a_duplicate_within_its_task_and_across_its_project(company):
+    company.finished(company.task(f"{TEXT}x", projectId=company.add_project()))
+    first, second = (company.claimed(company.qa_task()) for _ in range(2))
+    asked = pair("张三任职于哪里？")
+    found = warnings_of(company, first, asked, pair("张三 任职于哪里?"), pair("张三任职于哪里", "张三"), pair("别的"))
+    assert [[warning["reason"] for warning in own] for own in found] == [
+        [],
+        ["Pair 1 here has the same question, with the same answer."],
+        ["Pair 1 here has the same question, with another answer."],
+        [],
+    ]
+    assert warnings_of(company, second, asked) == [[]]
+    assert company.annotator.post(f"qa/{first}/submit", items=[asked])["items"][0]["warnings"] == []
+    assert codes(warnings_of(company, second, asked)) == [["DUPLICATE"]]
+    company.reviewer.post(f"qa/{first}/reject", reason="No")
+    assert warnings_of(company, second, asked) == [[]]
+
+
+def test_a_pictures_question_is_a_duplicate_only_on_the_same_crop(company):
+    task_id = company.claimed(company.qa_task(company.task(files.saved(), "a.png"), [WEARS, WEARS]))
+    pairs = [pair("What is worn?", "A helmet.", cited) for cited in ([0], [1], [0, 1], [1, 0], [1])]
+    wrong = pair("And now?", "The worker wears a scarf.")
+    assert codes(warnings_of(company, task_id, *pairs, wrong)) == [[], [], [], *[["DUPLICATE"]] * 2, ["UNGROUNDED"]]
+
+
+POINTING = [
+    "According to the text above, where does he work?",
+    "Based on the passage, who?",
+    "What does the article say of him?",
+    "Who is the aforementioned engineer?",
+    "Using the given information, name his employer.",
+    "根据上文，张三在哪里工作？",
+    "文中提到的公司是哪家？",
+    "根据材料，他在哪里？",
+    "上述公司在哪里？",
+    "这段话讲了什么？",
+    "本文的主角是谁？",
+]
+STANDING_ALONE = [
+    "According to “Catalogue 2024”, what does Acme make?",
+    "What is in the text of the treaty?",
+    "What is granted in the Article 5?",
+    "How high above sea level is it?",
+    "In this image, what does the worker wear?",
+    "根据《员工手册》，年假有几天？",
+    "日本文学的代表作是什么？",
+    "海上文化节在哪里举办？",
+    "复合材料中含有什么？",
+    "本科以上文凭由谁颁发？",
+    "图中的工人戴着什么？",
+]
+
+
+def test_a_pair_that_points_at_a_text_needs_context(company):
+    pairs = [*map(pair, POINTING), pair("谁？", "如上所述，是华为。"), *map(pair, STANDING_ALONE)]
+    found = warnings_of(company, company.claimed(company.qa_task()), *pairs)
+    assert codes(found) == [["NEEDS_CONTEXT"]] * (len(POINTING) + 1) + [[]] * len(STANDING_ALONE)
+
+
+@pytest.mark.parametrize(
+    ("stated", "same", "wrong"),
+    [
+        ("1,200万元", ["一千二百万元", "12000000元", "12 million", "0.12亿"], ["1200元", "1,200亿元", "120万"]),
+        ("$4.5 million", ["$4.5m", "4,500,000 dollars", "450万美元"], ["$4.5 billion", "45 million"]),
+        ("16 May 1981", ["May 16, 1981", "1981-05-16", "16/5/1981", "1981年5月16日"], ["16 June 1981", "May 6"]),
+        ("2019年1月3日", ["二〇一九年一月三日", "January 2019", "3 Jan"], ["2019-03-01", "2019年3月1日", "2018年"]),
+        ("May 3–5", ["It ends on May 5."], ["May 4"]),
+        ("twenty-one days", ["21 days", "二十一天"], ["twelve days", "二十天"]),
+        ("42.195 km", ["42195 m"], ["42.2 km"]),
+        ("14:30", ["2:30 pm"], ["14:45"]),
+        ("六成", ["60%"], ["七成", "66%"]),
+        ("Japan", ["It is Japanese.", "JAPAN"], ["China", "It is Chinese.", "Japan and Korea"]),
+        ("José Martí", ["Jose Marti", "Martí did."], ["José Rizal"]),
+        ("World Health Organization", ["The WHO."], ["The WTO.", "World Trade Organization"]),
+        ("骏驰物流", ["是骏驰物流。", "骏驰"], ["骏达物流", "骏驰物流和北京大学", "见《物流年鉴》，骏驰物流"]),
+    ],
+)
+def test_a_value_is_grounded_however_it_is_written(stated, same, wrong):
+    facts = [Triple(subject="it", predicate="is", object=stated)]
+    assert [answer for answer in same + wrong if Ground().unsupported("What is it?", answer, facts)] == wrong
+
+
+@pytest.mark.parametrize("language", ["zh", "en"])
+def test_on_freely_worded_answers(language):
+    """A model wrote them, and their swaps, without seeing the check. `-s` prints the figures."""
+    cases = list(map(json.loads, Path(__file__).with_name(f"answers_{language}.jsonl").read_text().splitlines()))
+    untouched = swapped = 0
+    for case in cases:
+        facts = [Triple(subject=s, predicate=p, object=o, source_snippet=case["evidence"]) for s, p, o in case["facts"]]
+        wrong = case["answer"].replace(case["swap"]["old"], case["swap"]["new"])
+        untouched += bool(Ground().unsupported(case["question"], case["answer"], facts))
+        swapped += bool(Ground().unsupported(case["question"], wrong, facts))
+    print(f"{language}: of {len(cases)}, flagged {swapped} swapped and {untouched} untouched")
+    assert untouched <= 0.05 * len(cases) <= 0.95 * len(cases) <= swapped

@@ -1,0 +1,93 @@
+import pytest
+
+from label_backend.tasks import outcomes
+from tests.support.company import TEXT, WEARS, fact
+from tests.support.model_server import USAGE, error
+
+
+def counted(counts):
+    return {name: count for name, count in counts.items() if count}
+
+
+def took(company, task_id, *seconds):
+    """Moves the steps before each submission back in time."""
+    history = "SELECT id FROM annotation_task_history WHERE task_id = %s AND to_status = 'SUBMITTED' ORDER BY id"
+    for step, duration in zip(company.stack.column(history, task_id), seconds, strict=True):
+        company.stack.sql(
+            """UPDATE annotation_task_history h SET created_at = s.created_at - %s * interval '1 second'
+               FROM annotation_task_history s WHERE s.id = %s AND h.id = (
+                   SELECT max(id) FROM annotation_task_history WHERE task_id = s.task_id AND id < s.id)""",
+            duration,
+            step,
+        )
+
+
+def test_stages_and_people(company, other_company):
+    other_company.finished()
+    rejected = company.submitted()
+    company.reviewer.post(f"extraction/{rejected}/reject", reason="Again")
+    company.annotator.post(f"tasks/{rejected}/reclaim")
+    company.annotator.post(f"extraction/{rejected}/submit")
+    done = company.finished(extraction := company.task())
+    company.export(sampleIds=company.admin.ids("training/samples")[:1])
+    company.admin.delete(f"source/{company.source_of(company.task())['id']}")
+    project_id = company.add_project()
+    company.submitted(company.task(projectId=project_id), by=company.reviewer)
+    for task_id, *seconds in ((rejected, 10, 1000), (extraction, 20), (done["id"], 40)):
+        took(company, task_id, *seconds)
+
+    stats = company.reviewer.get("stats", projectId=done["projectId"])
+    stages = stats["stages"]
+    assert {phase: counted(tasks) for phase, tasks in stages.pop("tasks").items()} == {
+        "EXTRACTION": {"SUBMITTED": 1, "APPROVED": 1, "CANCELLED": 1},
+        "QA_GENERATION": {"APPROVED": 1},
+    }
+    assert stages.pop("exportedSamples") == 1
+    assert {name: counted(counts) for name, counts in stages.items()} == {
+        "sources": {"EXTRACTING": 1, "APPROVED": 1},
+        "facts": {"ACTIVE": 2},
+        "samples": {"APPROVED": 2},
+        "batches": {"READY": 1},
+    }
+    figures = ("submitted", "done", "rejected", "rejectionRate", "medianSeconds", "reviewed")
+    assert {person["username"]: [person[name] for name in figures] for person in stats["people"]} == {
+        "annotator": [4, 2, 1, pytest.approx(1 / 3), 30, 0],
+        "reviewer": [0, 0, 0, None, None, 3],
+    }
+    assert stats["models"] == []
+    whole = company.reviewer.get("stats")
+    assert (whole["stages"]["tasks"]["EXTRACTION"]["SUBMITTED"], whole["people"][1]["submitted"]) == (2, 1)
+
+
+def test_each_model_and_prompt_has_its_outcomes_and_its_tokens(company, chat):
+    proposed = [fact("张三", "任职于", "华为"), fact("华为", "在", "深圳"), fact("甲", "乙", "丙")]
+    chat.will(error(503), chat.listing("items", proposed))
+    task_id = company.task()
+    kept, edited, _ = company.suggestion(task_id)["items"]
+    qa_task_id = company.claimed(company.qa_task(task_id, [edited | {"predicate": "位于"}, kept, fact("x", "y", "z")]))
+    first, second, _ = company.annotator.get(f"qa/{qa_task_id}")["items"]
+    company.annotator.post(f"qa/{qa_task_id}/submit", items=[first, second | {"question": "Reworded?"}])
+    company.reviewer.post(f"qa/{qa_task_id}/approve")
+    company.configure(prompt_extract_text="Another prompt")
+    company.suggestion(company.task(f"{TEXT}x"))
+
+    first_prompt, _, qa_prompt, second_prompt = (call["prompt_sha256"] for call in company.calls())
+    shown = {(row.pop("purpose"), row.pop("promptSha256")): row for row in company.reviewer.get("stats")["models"]}
+    paid = {"model": "glm-4.7-flash", "calls": 1}
+    paid |= {"promptTokens": USAGE["prompt_tokens"], "completionTokens": USAGE["completion_tokens"]}
+    judged = paid | {"tasks": 1, "kept": 1, "edited": 1, "removed": 1}
+    assert {key: counted(row) for key, row in shown.items()} == {
+        ("EXTRACT_TEXT", first_prompt): judged | {"missed": 1, "calls": 2, "failedCalls": 1},
+        ("EXTRACT_TEXT", second_prompt): paid,
+        ("QA_FROM_TEXT", qa_prompt): judged,
+    }
+    company.admin.delete(f"source/{company.source_of(task_id)['id']}", force=True)
+    company.stack.work()
+    assert sum(row["kept"] for row in company.reviewer.get("stats")["models"]) == 2
+    assert company.reviewer.get("stats", projectId=company.add_project())["models"] == []
+
+
+def test_each_proposal_is_matched_once_and_a_moved_box_is_an_edit():
+    moved = WEARS | {"bbox": WEARS["bbox"] | {"x": 9}}
+    assert outcomes.compare([WEARS] * 3, [moved, WEARS]) == {"kept": 1, "edited": 1, "removed": 1, "missed": 0}
+    assert outcomes.compare([], [WEARS]) == {"kept": 0, "edited": 0, "removed": 0, "missed": 1}
