@@ -27,14 +27,6 @@ def fetched(samples: Iterable[Row]) -> Iterator[tuple[Row, bytes | None]]:
             yield _arrived(*waiting.popleft(), fitted)
 
 
-def too_many(written: int) -> Refusal:
-    return Refusal(
-        Code.TOO_LARGE,
-        f"Time ran out after {written:,} samples. Export in smaller parts, by sourceId or sampleIds.",
-        f"写入 {written:,} 个样本后超时。请按 sourceId 或 sampleIds 分批导出。",
-    )
-
-
 def _arrived(sample: Row, jpeg: Future[bytes] | None, fitted: Callable[[bytes], bytes]) -> tuple[Row, bytes | None]:
     try:
         return sample, fitted(jpeg.result()) if jpeg else None

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from label_backend.exports import pictures, service, split, store, writing
 from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx
+from label_backend.plumbing.errors import Code, Refusal
 from label_backend.plumbing.leases import Lease, Worker
 from label_backend.plumbing.messages import Text
 from label_backend.samples import provenance
@@ -48,12 +49,20 @@ def _members(lease: Lease) -> Iterator[Row]:
             page = store.members(tx, lease.target_id, after, _PAGE)
             traces = provenance.of(tx, page) if page else []
         for sample, trace in zip(page, traces, strict=True):
-            if sample["image_path"] and lease.should_hand_over:
-                raise pictures.too_many(count)
+            if lease.should_hand_over:
+                raise _too_many(count)
             yield sample | {"provenance": trace}
             after, count = sample["id"], count + 1
         if len(page) < _PAGE:
             return
+
+
+def _too_many(written: int) -> Refusal:
+    return Refusal(
+        Code.TOO_LARGE,
+        f"Time ran out after {written:,} samples. Export in smaller parts, by sourceId or sampleIds.",
+        f"写入 {written:,} 个样本后超时。请按 sourceId 或 sampleIds 分批导出。",
+    )
 
 
 def _show_failure(tx: Tx, lease: Lease, cause: Text) -> None:
