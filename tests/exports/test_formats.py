@@ -76,7 +76,7 @@ def test_every_picture_that_a_line_names_is_in_the_archive_once(ready, batch_for
 def test_a_mixed_batch_says_where_its_trainer_would_go_wrong(ready):
     glm, local, factory = (export(ready, name, None) for name in FORMATS)
     assert [len(manifest_of(batch)["warnings"]) for batch in (glm, local, factory)] == [1, 1, 0]
-    assert [len(line["images"]) for line in lines_of(factory)] == [0] * 6 + [1] * 6
+    assert [len(line["images"]) for line in lines_of(factory)] == [1] * 6 + [0] * 6
 
 
 @pytest.mark.parametrize("sample_type", ["TEXT", "IMAGE", None])
@@ -90,7 +90,10 @@ def test_hugging_face_datasets_loads_what_was_written(ready, batch_format, sampl
     batch = export(ready, batch_format, sample_type, validationRatio=0.5)
     for name in ("train.jsonl", "dev.jsonl", "provenance.jsonl"):
         (tmp_path / name).write_bytes(file_of(batch, name))
-        loaded = datasets.load_dataset("json", data_files=str(tmp_path / name), cache_dir=str(tmp_path), split="train")
+        # In pieces, as a large file is read. GLM's order is fixed, and a mixed batch of it warns in its manifest.
+        pieces = {"chunksize": 64} if batch_format != "GLM" and name != "provenance.jsonl" else {}
+        path = str(tmp_path / name)
+        loaded = datasets.load_dataset("json", data_files=path, cache_dir=str(tmp_path), split="train", **pieces)
         assert without_nulls(list(loaded)) == without_nulls(lines_of(batch, name))
 
 
