@@ -87,7 +87,7 @@ def test_hugging_face_datasets_loads_what_was_written(ready, batch_format, sampl
     monkeypatch.setenv("HF_HOME", str(tmp_path))
     import datasets  # It reads those settings as it is imported.
 
-    batch = export(ready, batch_format, sample_type, validationRatio=0.5)
+    batch = export(ready, batch_format, sample_type, validationRatio=0.25)
     for name in ("train.jsonl", "dev.jsonl", "provenance.jsonl"):
         (tmp_path / name).write_bytes(file_of(batch, name))
         # In pieces, as a large file is read. GLM's order is fixed, and a mixed batch of it warns in its manifest.

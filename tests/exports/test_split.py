@@ -32,15 +32,16 @@ class Library:
 
     def __init__(self, company, draw):
         self.company, self.draw = company, draw
-        self.ties, self.nodes, self.record_files, self.source_ids = [], {}, [], []
+        self.ties, self.nodes, self.source_ids = [], {}, []
         company.configure(segment_chars=30)
         texts = [f"Document {number}. " + "It goes on and on. " * draw.randint(0, 2) for number in range(5)]
         for text in texts:
             self.add(company.source(text)["id"], text)
-        copy = company.source(texts[0])
-        self.add(copy["id"], texts[0])
-        self.ties.append((copy["id"], self.source_ids[0]))
-        self.add(company.source(f"{texts[1]}\r\n".encode("utf-16"))["id"], texts[1])
+        self.add(company.source(texts[0])["id"], texts[0])
+        self.add(company.source(f"\u3000{texts[1].replace(' ', '\xa0')}\r\n".encode("utf-16"))["id"], texts[1])
+        for image_format in ("PNG", "BMP"):
+            photo = company.source(files.saved(image_format=image_format), f"a.{image_format}")
+            self.add(photo["id"], "the photo", [WEARS])
         self.source_ids.append(company.source("A document without samples.")["id"])
         records = ["Record one.", "Record two, which is long. It takes two segments.", "Record one.", texts[2]]
         self.add_records(company.source(files.jsonl(*({"text": text} for text in records)), "a.jsonl")["id"], records)
@@ -55,14 +56,14 @@ class Library:
         self.add(description)
         self.ties.append((description, film))
 
-    def add(self, source_id, text=None, items=(ANY_FACT,)):
+    def add(self, source_id, content=None, items=(ANY_FACT,)):
+        self.ties.append((source_id, content or source_id))
         self.source_ids.append(source_id)
         for workspace in self.company.workspaces({"id": source_id}):
-            self.finish(workspace, text or source_id, list(items))
+            self.finish(workspace, source_id, list(items))
 
     def add_records(self, source_id, texts):
         self.source_ids.append(source_id)
-        self.record_files.append(source_id)
         for workspace in self.company.workspaces({"id": source_id}):
             self.finish(workspace, next(text for text in texts if workspace["unit"]["text"] in text), [ANY_FACT])
 
@@ -78,9 +79,9 @@ class Library:
     def groups(self, samples, links):
         """For each sample's id, the set of all that it is tied to."""
         linked, ties = {end for link in links for end in link}, [*self.ties, *links]
-        for sample in samples:  # Equal texts meet only through their samples.
+        for sample in samples:
             source_id, node = sample["sourceId"], self.nodes[sample["taskId"]]
-            if source_id not in self.record_files or source_id in linked:
+            if source_id in linked:
                 ties.append((source_id, node))
         groups = {}
         for one, other in ties:
@@ -159,6 +160,15 @@ def test_a_split_that_cannot_be_changes_nothing_and_says_why(company, monkeypatc
     failed = company.export(filter={}, validationRatio=0.5)
     assert (failed["status"], "one document" in failed["errorMessage"]) == ("FAILED", True)
     assert [file["lines"] for file in company.export(filter={}, validationRatio=0)["files"][:2]] == [4, 4]
+
+
+def test_a_chain_runs_through_a_copy_that_has_no_samples(company):
+    company.finished()
+    copy = company.source(TEXT.encode("utf-16"))["id"]
+    attachment = company.finished(company.task(f"{TEXT}Attached."))["sourceId"]
+    company.admin.put(f"source/{copy}/related-docs", relatedDocs=[{"docId": attachment, "relationType": "ATTACHMENT"}])
+    with refused(400, "INVALID_SAMPLES", saying="cannot be split"):
+        company.export(filter={}, validationRatio=0.5)
 
 
 def test_a_fine_tune_is_given_both_files(company, provider):

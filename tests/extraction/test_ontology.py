@@ -9,6 +9,7 @@ from tests.support.company import TEXT, WEARS, fact
 PREDICATES = [
     {"name": "任职于", "aliases": ["就职于", "works at"], "subjectTypes": ["人物"], "objectTypes": ["企业", "School"]},
     {"name": "founded", "questionTemplate": "{subject}: when and where was it {predicate}? 100% {"},
+    {"name": "holds", "questionTemplate": "What protects the {subject}?"},
     {"name": "导演", "questionTemplate": "谁参与了《{subject}》？"},
     {"name": "主演", "questionTemplate": "谁参与了《{subject}》？"},
     {
@@ -46,7 +47,7 @@ def test_a_draft_saves_and_a_submission_names_each_item_that_does_not_fit(compan
 
 
 def test_aliases_and_types_take_the_ontologys_spelling(company):
-    company.approved(items=[fact("a", "就职于", "b"), fact("a", "Ｗorks  At", "b", objectType="school")])
+    company.approved(items=[fact("a", "就职 于", "b"), fact("a", "Ｗorks  At", "b", objectType="school")])
     facts = company.admin.every("graph/facts")
     assert [(shown["predicate"], shown.get("objectType")) for shown in facts] == [
         ("任职于", None),
@@ -62,6 +63,13 @@ def test_it_holds_for_pictures_too(company):
     company.annotator.post(f"tasks/{task_id}/unclaim")
     assert drafted(company, [WEARS | {"relation": "Has On"}], task_id) == [
         ("What protects the worker?", "The worker wears a helmet.", [0])
+    ]
+
+
+def test_relations_that_share_a_template_and_a_box_share_an_answer(company):
+    items = [WEARS, WEARS | {"relation": "holds", "object": "shield"}]
+    assert drafted(company, items, company.task(files.saved(), "a.png")) == [
+        ("What protects the worker?", "The worker wears a helmet. The worker holds a shield.", [0, 1])
     ]
 
 

@@ -32,6 +32,14 @@ def test_a_frames_fact_gives_its_box_its_time_and_its_crop(company):
     assert (seen["predicate"], seen["modifier"]) == ("wears", "yellow")
     assert seen["evidence"] == {"bbox": WEARS["bbox"], "frameIndex": 30, "timeSec": 3.0}
     assert files.opened(download(seen["cropUrl"])).size == (20, 10)
+    company.admin.delete(f"source/{film}", force=True)
+    company.stack.work()
+    assert "cropUrl" not in company.reviewer.get(f"graph/facts/{seen['id']}")
+
+
+def test_a_space_between_digits_counts_and_a_final_sigma_does_not(company):
+    company.approved(items=[fact("1  1/2", "is not", "11/2"), fact("ΟΔΟΣ", "is", "οδος")])
+    assert [item["factCount"] for item in company.annotator.get("graph/entities")["items"]] == [1, 1, 1]
 
 
 def test_names_merge_across_case_width_and_spacing(company, monkeypatch):

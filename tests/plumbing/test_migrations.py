@@ -47,7 +47,7 @@ def test_what_was_stored_under_earlier_migrations_is_kept(empty_database):
 def test_a_campaign_from_before_the_graph_gets_what_later_work_is_given_as_it_is_made(company, chat, stack):
     """Its rows are copied into the earlier schema, which is then migrated."""
     company.configure(segment_chars=20)
-    long = f"{TEXT} Two segments.\n\nOr three of them here."
+    long = f"{TEXT} Two segments.\n\n\u3000Or three\xa0of them\u2003here."
     records = company.source(files.jsonl({"text": TEXT}, {"text": long}, {"text": TEXT}), "a.jsonl")
     company.source(long)
     task_id = company.admin.post("tasks", sourceId=records["id"])["taskIds"][0]
@@ -58,7 +58,8 @@ def test_a_campaign_from_before_the_graph_gets_what_later_work_is_given_as_it_is
     tables = ["project", "sys_user", "source_data", "source_unit", "suggestion", "annotation_task", "annotation_result"]
     tables += ["task_approval", "fact", "export_batch", "training_dataset", "sample_fact", "export_batch_member"]
     derived = {
-        "source_unit": "text_hash",
+        "source_data": f"coalesce(fingerprint, (id = {records['id']})::int)",
+        "source_unit": f"coalesce(fingerprint, (source_id <> {records['id']})::int)",
         "task_approval": "model, prompt_sha256",
         "fact": "subject_key, predicate_key, object_key",
         "training_dataset": "question_key",

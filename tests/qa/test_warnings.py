@@ -8,6 +8,8 @@ from label_backend.qa.grounding.ground import Ground
 from tests.support import files
 from tests.support.company import TEXT, WEARS
 
+OTHER_BOX = WEARS | {"bbox": WEARS["bbox"] | {"x": 90}}
+
 
 def pair(question, answer="华为", cited=(0,)):
     return {"question": question, "answer": answer, "itemIndexes": cited}
@@ -52,8 +54,8 @@ def test_a_question_is_a_duplicate_within_its_task_and_across_its_project(compan
 
 
 def test_a_pictures_question_is_a_duplicate_only_on_the_same_crop(company):
-    task_id = company.claimed(company.qa_task(company.task(files.saved(), "a.png"), [WEARS, WEARS]))
-    pairs = [pair("What is worn?", "A helmet.", cited) for cited in ([0], [1], [0, 1], [1, 0], [1])]
+    task_id = company.claimed(company.qa_task(company.task(files.saved(), "a.png"), [WEARS, OTHER_BOX, WEARS]))
+    pairs = [pair("What is worn?", "A helmet.", cited) for cited in ([0], [1], [0, 1], [1, 0], [2])]
     wrong = pair("And now?", "The worker wears a scarf.")
     assert codes(warnings_of(company, task_id, *pairs, wrong)) == [[], [], [], *[["DUPLICATE"]] * 2, ["UNGROUNDED"]]
 
@@ -103,6 +105,10 @@ def test_a_pair_that_points_at_a_text_needs_context(company):
         ("twenty-one days", ["21 days", "二十一天"], ["twelve days", "二十天"]),
         ("42.195 km", ["42195 m"], ["42.2 km"]),
         ("14:30", ["2:30 pm"], ["14:45"]),
+        ("-30℃", ["零下30度", "minus thirty degrees", "30 degrees below zero"], ["30℃"]),
+        ("5 million", ["Up to 5 million"], ["-5 million"]),
+        ("a loss of $5 million", ["-$5 million"], ["-$6 million"]),
+        ("3-5 days", ["3 to 5 days"], ["3 to 6 days"]),
         ("六成", ["60%"], ["七成", "66%"]),
         ("Japan", ["It is Japanese.", "JAPAN"], ["China", "It is Chinese.", "Japan and Korea"]),
         ("José Martí", ["Jose Marti", "Martí did."], ["José Rizal"]),

@@ -75,16 +75,51 @@ def test_each_model_and_prompt_has_its_outcomes_and_its_tokens(company, chat):
     shown = {(row.pop("purpose"), row.pop("promptSha256")): row for row in company.reviewer.get("stats")["models"]}
     paid = {"model": "glm-4.7-flash", "calls": 1}
     paid |= {"promptTokens": USAGE["prompt_tokens"], "completionTokens": USAGE["completion_tokens"]}
-    judged = paid | {"tasks": 1, "kept": 1, "edited": 1, "removed": 1}
+    reviewed = paid | {"tasks": 1, "kept": 1, "edited": 1, "removed": 1}
     assert {key: counted(row) for key, row in shown.items()} == {
-        ("EXTRACT_TEXT", first_prompt): judged | {"missed": 1, "calls": 2, "failedCalls": 1},
+        ("EXTRACT_TEXT", first_prompt): reviewed | {"missed": 1, "calls": 2, "failedCalls": 1},
         ("EXTRACT_TEXT", second_prompt): paid,
-        ("QA_FROM_TEXT", qa_prompt): judged,
+        ("QA_FROM_TEXT", qa_prompt): reviewed,
     }
     company.admin.delete(f"source/{company.source_of(task_id)['id']}", force=True)
     company.stack.work()
     assert sum(row["kept"] for row in company.reviewer.get("stats")["models"]) == 2
     assert company.reviewer.get("stats", projectId=company.add_project())["models"] == []
+
+
+def judged(company, purpose):
+    rows = (row for row in company.reviewer.get("stats")["models"] if row["purpose"] == purpose)
+    return {row["promptSha256"]: [row[name] for name in outcomes.NAMES] for row in rows if row["tasks"]}
+
+
+def test_a_pair_that_is_added_to_a_models_was_missed(company, chat):
+    task_id = company.claimed(company.qa_task())
+    added = {"question": "And?", "answer": "More.", "itemIndexes": [0]}
+    company.annotator.post(f"qa/{task_id}/submit", items=[*company.annotator.get(f"qa/{task_id}")["items"], added])
+    company.reviewer.post(f"qa/{task_id}/approve")
+    assert list(judged(company, "QA_FROM_TEXT").values()) == [[2, 0, 0, 1]]
+
+
+@pytest.mark.parametrize("taken", [0, 1])
+def test_of_two_suggestions_the_one_that_was_taken_has_the_credit(company, chat, taken):
+    chat.will(*(chat.listing("items", [fact(name, name, name)]) for name in "ab"))
+    task_id = company.claimed()
+    offers = [company.suggestion(task_id)["items"]]
+    company.annotator.put(f"extraction/{task_id}", items=offers[0])
+    company.configure(prompt_extract_text="Another prompt")
+    company.annotator.post(f"extraction/{task_id}/pre-annotate")
+    offers.append(company.suggestion(task_id)["items"])
+    company.annotator.post(f"extraction/{task_id}/submit", items=offers[taken])
+    company.reviewer.post(f"extraction/{task_id}/approve")
+    assert judged(company, "EXTRACT_TEXT") == {company.calls()[taken]["prompt_sha256"]: [1, 0, 0, 0]}
+
+
+def test_a_suggestion_that_nobody_saw_has_none(company, chat):
+    task_id = company.task()
+    chat.will(lambda request: company.submitted(task_id) and chat.behave(request))
+    assert company.suggestion(task_id)["status"] == "READY"
+    company.reviewer.post(f"extraction/{task_id}/approve")
+    assert judged(company, "EXTRACT_TEXT") == {}
 
 
 def test_each_proposal_is_matched_once_and_a_moved_box_is_an_edit():

@@ -12,6 +12,10 @@ from label_backend.plumbing.models import ClosedModel, field_problem
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 
 
+def _loosely(name: str) -> str:
+    return fold(name).replace(" ", "")
+
+
 class Predicate(ClosedModel):
     name: Name
     aliases: list[Name] = Field(default_factory=list)
@@ -38,7 +42,7 @@ class Ontology(ClosedModel):
 
     def find(self, name: str) -> Predicate | None:
         """By its name or an alias, in any case, width or spacing."""
-        return self._by_name.get(name.casefold()) or self._by_name.get(fold(name))
+        return self._by_name.get(name.casefold()) or self._by_name.get(_loosely(name))
 
     def question(self, subject: str, name: str) -> str | None:
         """From the predicate's template, if it has one."""
@@ -51,7 +55,7 @@ class Ontology(ClosedModel):
     @cached_property
     def _by_name(self) -> dict[str, Predicate]:
         names = [(name, item) for item in self.predicates for name in (item.name, *item.aliases)]
-        return {spelt(name): item for spelt in (fold, str.casefold) for name, item in names}
+        return {spelt(name): item for spelt in (_loosely, str.casefold) for name, item in names}
 
     @model_validator(mode="after")
     def each_name_means_one_predicate(self) -> Self:

@@ -32,7 +32,8 @@ class Tally:
             if use[1]:
                 self._models[use[0], use[1], use[2] or ""] += 1
         self._source_ids.add(sample["source_id"])
-        (self._dev if sample["is_dev"] else self._train).append(hash((sample["question_key"], sample["image_path"])))
+        asked = sample["question_key"], provenance.get("imageSha256")
+        (self._dev if sample["is_dev"] else self._train).append(hash(asked))
 
     def manifest(self, batch: Row, files: list[Row]) -> Row:
         is_mixed = 0 < self._kinds["sampleType"]["TEXT"] < self._kinds["sampleType"].total()

@@ -14,7 +14,7 @@ type Step = Callable[[], AbstractContextManager[Tx]]
 
 
 class _Groups:
-    """A node is a source, by its id, or the text of a document or a record, by a negative number."""
+    """A node is a source, by its id, or a fingerprint, as a negative number."""
 
     def __init__(self) -> None:
         self._parents: dict[int, int] = {}
@@ -33,18 +33,16 @@ class _Groups:
 
 def assign(step: Step, batch: Row) -> None:
     """Stored, because links can change before the files are written, or between two attempts at that."""
-    sample_ids, source_ids, text_nodes, record_files = _members(step, batch["id"])
+    sample_ids, source_ids, records = _members(step, batch["id"])
     groups = _Groups()
     linked = _join_sources(step, groups, set(source_ids))
-    # A record file that is another document's attachment is so with all its records.
-    free = {source_id for source_id in record_files if groups.root(source_id) not in linked}
-    for source_id, node in zip(source_ids, text_nodes, strict=True):
-        if node and source_id not in free:
-            groups.join(source_id, node)
-    seed = batch["options"]["seed"]
-    places = array("q")
-    for source_id, node in zip(source_ids, text_nodes, strict=True):
-        places.append(_place(seed, groups.root(node or source_id)))
+    # A record file that is linked to a document is so with all its records.
+    bound = {source_id for source_id in source_ids if groups.root(source_id) in linked}
+    for source_id, record in zip(source_ids, records, strict=True):
+        if record and source_id in bound:
+            groups.join(source_id, record)
+    roots = (groups.root(record or source_id) for source_id, record in zip(source_ids, records, strict=True))
+    places = array("q", (_place(batch["options"]["seed"], root) for root in roots))
     dev, figures = _chosen(places, batch["options"]["validationRatio"])
     for part in batched(zip(sample_ids, places, strict=True), ROWS_AT_ONCE):
         with step() as tx:
@@ -54,21 +52,18 @@ def assign(step: Step, batch: Row) -> None:
         store.add_options(tx, batch["id"], {"split": figures})
 
 
-def _members(step: Step, batch_id: int) -> tuple["array[int]", "array[int]", "array[int]", set[int]]:
-    """In arrays, where a million samples take 24 MB. A picture's text node is 0."""
-    sample_ids, source_ids, text_nodes = array("q"), array("q"), array("q")
-    record_files = set()
+def _members(step: Step, batch_id: int) -> tuple[array[int], array[int], array[int]]:
+    """Each one's id, source, and record's node or 0. In arrays, where a million samples take 24 MB."""
+    sample_ids, source_ids, records = array("q"), array("q"), array("q")
     while True:
         with step() as tx:
             page = store.origins(tx, batch_id, sample_ids[-1] if sample_ids else 0, ROWS_AT_ONCE)
         for row in page:
             sample_ids.append(row["id"])
             source_ids.append(row["source_id"])
-            text_nodes.append(0 if row["text_hash"] is None else ~row["text_hash"])
-            if row["is_record"]:
-                record_files.add(row["source_id"])
+            records.append(0 if row["record"] is None else ~row["record"])
         if len(page) < ROWS_AT_ONCE:
-            return sample_ids, source_ids, text_nodes, record_files
+            return sample_ids, source_ids, records
 
 
 def _join_sources(step: Step, groups: _Groups, source_ids: set[int]) -> set[int]:
@@ -80,7 +75,7 @@ def _join_sources(step: Step, groups: _Groups, source_ids: set[int]) -> set[int]
         waiting, reached = reached, set()
         for part in batched(waiting, ROWS_AT_ONCE):
             with step() as tx:
-                ties = store.ties(tx, list(part))
+                ties = store.ties(tx, part)
             for tie in ties:
                 groups.join(tie["one"], tie["other"])
                 reached |= {tie["one"], tie["other"]} - seen

@@ -7,7 +7,6 @@ from label_backend.plumbing.database import Row, Tx, json_rows
 from label_backend.plumbing.messages import Text
 from label_backend.plumbing.paging import Filter, Listing
 from label_backend.samples.store import FACT_IDS
-from label_backend.sources.formats import RECORD_TYPES
 
 BATCHES = Listing(Batch, "export_batch", "b", "b.*")
 # By key, since a declared cursor would pin the connection in RDS Proxy. OFFSET keeps it a look-up for each member.
@@ -86,32 +85,38 @@ def has_pictures(tx: Tx, batch_id: int) -> bool:
 
 def origins(tx: Tx, batch_id: int, after: int, limit: int) -> list[Row]:
     return tx.all(
-        f"""SELECT d.id, d.source_id,
-                (SELECT text_hash FROM source_unit
-                 WHERE id = (SELECT unit_id FROM annotation_task WHERE id = d.task_id)) AS text_hash,
-                (SELECT mime_type = ANY(%(record_types)s) FROM source_data WHERE id = d.source_id) AS is_record
+        f"""SELECT d.id, d.source_id, (
+                SELECT fingerprint FROM source_unit
+                WHERE id = (SELECT unit_id FROM annotation_task WHERE id = d.task_id)) AS record
             FROM {_SOME_MEMBERS} ORDER BY d.id""",
         id=batch_id,
         after=after,
         limit=limit,
-        record_types=RECORD_TYPES,
     )
 
 
-def ties(tx: Tx, source_ids: list[int]) -> list[Row]:
-    """Each link, each description's video and each duplicate's original that has one of these sources at an end."""
+def ties(tx: Tx, nodes: Sequence[int]) -> list[Row]:
+    """All that have one of these at an end. A node is a source's id, or a fingerprint with its bits inverted."""
     ends = (
         ("source_link", "main_id", "attachment_id"),
         ("source_data", "id", "parent_source_id"),
         ("source_data", "id", "duplicate_of"),
     )
-    selects = (
+    selects = [
         f"""SELECT {one} AS one, {other} AS other, {table == "source_link"} AS is_link FROM {table}
             WHERE {known} = ANY(%(ids)s::bigint[]) AND {other} IS NOT NULL"""
         for table, one, other in ends
         for known in (one, other)
+    ]
+    selects += (
+        f"SELECT id, ~fingerprint, false FROM source_data WHERE {condition} AND fingerprint IS NOT NULL"
+        for condition in ("id = ANY(%(ids)s::bigint[])", "fingerprint = ANY(%(fingerprints)s::bigint[])")
     )
-    return tx.all(" UNION ALL ".join(selects), ids=source_ids)
+    return tx.all(
+        " UNION ALL ".join(selects),
+        ids=[node for node in nodes if node > 0],
+        fingerprints=[~node for node in nodes if node < 0],
+    )
 
 
 def set_dev(tx: Tx, batch_id: int, first_id: int, last_id: int, dev_ids: list[int]) -> None:

@@ -31,8 +31,8 @@ def write(batch: Row, samples: Iterable[tuple[Row, bytes | None]], has_pictures:
                 side.write(
                     json_line(_line(batch["format"], options, sample, _image(sample, jpeg, zipped), has_pictures))
                 )
-                provenance.write(json_line(_trace(side, sample, jpeg)))
-                tally.add(sample, sample["provenance"])
+                provenance.write(json_line(trace := _trace(side, sample, jpeg)))
+                tally.add(sample, trace)
             manifest = json_page(tally.manifest(batch, [file.summary for file in plain.files]))
             plain.open("manifest.json").write(manifest)
         if zipped:

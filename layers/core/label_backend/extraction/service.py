@@ -30,7 +30,9 @@ def get(tx: Tx, caller: Caller, task_id: int) -> ExtractionWorkspace:
 def save(tx: Tx, caller: Caller, task_id: int, draft: ExtractionDraft) -> ExtractionWorkspace:
     task, result = drafts.open_draft(tx, caller, task_id, Phase.EXTRACTION, draft)
     unit = access.unit_of(tx, task)
-    return workspace(tx, *drafts.save(tx, caller, task, result, items.checked(draft.items, unit, complete=False)), unit)
+    task, result = drafts.save(tx, caller, task, result, items.checked(draft.items, unit, complete=False))
+    results.credit_suggestion(tx, task_id, unit["suggestion"], result.items)
+    return workspace(tx, task, result, unit)
 
 
 def submit(tx: Tx, caller: Caller, task_id: int, submission: ExtractionSubmission) -> ExtractionWorkspace:
@@ -40,7 +42,9 @@ def submit(tx: Tx, caller: Caller, task_id: int, submission: ExtractionSubmissio
     stored = items.checked(shown if submission.items is None else submission.items, unit, complete=True)
     if ontology := config.ontology(tx, task["project_id"]):
         stored = conformance.required(stored, ontology)
-    return workspace(tx, *drafts.submit(tx, caller, task, result, stored, submission), unit)
+    task, result = drafts.submit(tx, caller, task, result, stored, submission)
+    results.credit_suggestion(tx, task_id, unit["suggestion"], stored)
+    return workspace(tx, task, result, unit)
 
 
 def approve(tx: Tx, caller: Caller, task_id: int, request: Approval) -> ExtractionWorkspace:

@@ -3,7 +3,8 @@
 from label_backend.plumbing.database import Row, Tx
 
 COLUMNS = """f.id, f.project_id, f.source_id, f.task_id, f.approval_id, f.subject, f.predicate, f.object, f.item_json,
-    f.status, f.crop_path, f.subject_key, f.predicate_key, f.object_key, u.start, u.page, u.unit_index, u.time_sec"""
+    f.status, f.subject_key, f.predicate_key, f.object_key, u.start, u.page, u.unit_index, u.time_sec,
+    CASE WHEN u.image_path IS NOT NULL THEN f.crop_path END AS crop_path"""
 JOINS = "JOIN annotation_task t ON t.id = f.task_id JOIN source_unit u ON u.id = t.unit_id"
 
 

@@ -48,6 +48,7 @@ class RetractionOrder(Model):
 
 class Retraction(Model):
     withdrawn_sample_ids: list[int]
+    """All that cite the fact, also one that another retraction had withdrawn."""
     affected_batches: list[AffectedBatch]
     """They hold a sample that cites the fact, and stay as they were built."""
 

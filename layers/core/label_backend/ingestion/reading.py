@@ -11,7 +11,7 @@ from label_backend.ingestion.findings import Findings
 from label_backend.plumbing.database import ROWS_AT_ONCE, Row
 from label_backend.plumbing.leases import Lease
 from label_backend.plumbing.storage import SOURCE_BUCKET
-from label_backend.sources import formats, keys, units
+from label_backend.sources import fingerprints, formats, keys, units
 from label_backend.sources import service as sources
 from label_backend.sources.formats import Format, Reader
 from label_media import html, images, pdf, plain, records, text, video, word
@@ -83,6 +83,7 @@ def _read_image(lease: Lease, source: Row, file: IO[bytes], findings: Findings) 
     size = {"width": photo.picture.width, "height": photo.picture.height}
     findings.note(*photo.notes)
     findings.columns |= size | {"file_path": key, "unit_count": _store(lease, [size | {"image_path": key}])}
+    findings.columns["fingerprint"] = fingerprints.of_picture(photo.picture.jpeg)
     if photo.media_type in formats.BY_MEDIA_TYPE:
         findings.columns["mime_type"] = photo.media_type
     SOURCE_BUCKET.put(key, photo.picture.jpeg, "image/jpeg")
@@ -103,8 +104,8 @@ def _read_text(lease: Lease, source: Row, file: IO[bytes], reader: Reader, limit
         if isinstance(content, Document):
             findings.note(*content.notes)
             canonical.write(content.text.encode())
-            whole = {"text_hash": units.text_hash(content.text)}
-            made: Iterable[Row] = (piece._asdict() | whole for piece in content.pieces(limit))
+            findings.columns["fingerprint"] = fingerprints.of_text(content.text)
+            made: Iterable[Row] = (piece._asdict() for piece in content.pieces(limit))
         else:
             made = record_units.units(content, limit, canonical, findings)
         findings.columns |= {"file_path": key, "unit_count": _store(lease, made)}

@@ -13,7 +13,7 @@ from label_backend.ingestion.findings import Findings
 from label_backend.plumbing.database import Row
 from label_backend.plumbing.errors import Invalid
 from label_backend.plumbing.validation import validate
-from label_backend.sources.units import text_hash
+from label_backend.sources import fingerprints
 from label_backend.tasks.models import MAX_ITEMS
 from label_media import errors, limits, segments
 from label_media.errors import Note, Unreadable
@@ -37,8 +37,8 @@ def units(records: Iterator[Record | Note], limit: int, text_file: IO[bytes], fi
         count += 1
         limits.check_records(count)
         text = canonical(record.text)
-        pieces, whole = list(segments.cut(text, limit)), text_hash(text)
-        made: list[Row] = [{"start": place + piece.start, "text": piece.text, "text_hash": whole} for piece in pieces]
+        pieces, whole = list(segments.cut(text, limit)), fingerprints.of_text(text)
+        made: list[Row] = [{"start": place + piece.start, "text": piece.text, "fingerprint": whole} for piece in pieces]
         if record.items:
             _suggest(record, text, pieces, made, findings)
         yield from made

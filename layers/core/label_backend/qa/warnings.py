@@ -62,12 +62,13 @@ def _needs_context(pair: Pair) -> PairWarning | None:
 def _repeats(
     tx: Tx, task: Row, pairs: Sequence[Pair], facts: Sequence[Fact | ImageFact]
 ) -> Iterator[PairWarning | None]:
-    firsts: dict[tuple[int, int | None], int] = {}
+    firsts: dict[tuple[int, object], int] = {}
     samples = store.earlier_samples(tx, task, [pair.question for pair in pairs])
     for index, (pair, sample) in enumerate(zip(pairs, samples, strict=True)):
         cited = set(pair.item_indexes)
         # A picture's questions can be alike, since each is shown with its own crop.
-        crop = min(cited) if isinstance(facts[0], ImageFact) and len(cited) == 1 else None
+        only = facts[min(cited)] if len(cited) == 1 else None
+        crop = only.bbox.edges if isinstance(only, ImageFact) and only.bbox else None
         if any(facts[place].retracted for place in cited):
             yield None
         elif (first := firsts.setdefault((sample["key"], crop), index)) != index:

@@ -33,9 +33,9 @@ def _generate(lease: Lease) -> None:
             source = sources.find(tx, task["source_id"], lock=True)
             citable = {fact["id"] for fact in _citable(tx, task)}
             pairs = [pair for pair in written.pairs if citable.issuperset(pair["factIds"])]
-            qa_task_id = _open_qa_task(tx, source, task, pairs, written.call.model)
             dropped = written.dropped + len(written.pairs) - len(pairs)
-            results.credit_model(tx, qa_task_id, written.call.prompt_sha256, dropped)
+            qa_task_id = _open_qa_task(tx, source, task, pairs, written.call.model, dropped)
+            results.credit_model(tx, qa_task_id, written.call.model, written.call.prompt_sha256, pairs)
     else:
         _by_templates(lease, task, unit, approved)
 
@@ -94,11 +94,11 @@ def _cut_missing_crops(lease: Lease, unit: Row, approved: list[Row]) -> None:
                 facts.set_crops(tx, {fact_id: key})
 
 
-def _open_qa_task(tx: Tx, source: Row, task: Row, pairs: list[Row], model: str | None = None) -> int:
+def _open_qa_task(tx: Tx, source: Row, task: Row, pairs: list[Row], model: str | None = None, dropped: int = 0) -> int:
     task = access.find(tx, task["id"], lock=True)
     tasks.update(tx, task, qa_status=states.FINISH_QA.apply(task["qa_status"]))
     qa_task_id = tasks.insert_qa_task(tx, task["id"], model)
-    results.write(tx, qa_task_id, pairs, 0, generator=Generator.MODEL if model else Generator.TEMPLATE)
+    results.write(tx, qa_task_id, pairs, 0, generator=Generator.MODEL if model else Generator.TEMPLATE, dropped=dropped)
     progress.refresh(tx, source)
     return qa_task_id
 

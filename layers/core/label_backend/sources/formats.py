@@ -53,7 +53,6 @@ _FORMATS = (
     Format("video/x-matroska", Reader.VIDEO, (".mkv",)),
 )
 BY_MEDIA_TYPE = {item.media_type: item for item in _FORMATS}
-RECORD_TYPES = [item.media_type for item in _FORMATS if item.reader in (Reader.JSONL, Reader.CSV, Reader.TSV)]
 _BY_SUFFIX = {suffix: item for item in _FORMATS for suffix in item.suffixes}
 _USUAL = {DataType.TEXT: ".txt", DataType.IMAGE: ".jpg", DataType.VIDEO: ".mp4"}
 _SAVE_AS = {

@@ -1,6 +1,5 @@
 """A source's units: segments, records, its picture, or frames."""
 
-import hashlib
 from collections.abc import Sequence
 
 from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx, json_rows
@@ -11,25 +10,20 @@ _SOME = f"""id = ANY(ARRAY(SELECT id FROM source_unit WHERE source_id = %(source
                            ORDER BY unit_index LIMIT {ROWS_AT_ONCE}))"""
 
 
-def text_hash(whole: str) -> int:
-    """Each segment carries its document's or record's, so that a split can keep copies together, however saved."""
-    return int.from_bytes(hashlib.sha256(whole.encode().translate(None, b" \t\n")).digest()[:7])
-
-
 def insert(tx: Tx, source_id: int, units: Sequence[Row]) -> int:
     """One with `items` gets them as its suggestion. Returns how many were not there yet."""
     added: int = tx.value(
         """WITH given AS (
                SELECT * FROM jsonb_to_recordset(%(units)s) AS u (
                    unit_index integer, text text, start integer, page integer, heading_path text[], image_path text,
-                   width integer, height integer, time_sec double precision, text_hash bigint, items jsonb,
+                   width integer, height integer, time_sec double precision, fingerprint bigint, items jsonb,
                    dropped integer)),
            added AS (
                INSERT INTO source_unit (
                    source_id, unit_index, text, start, page, heading_path, image_path, width, height, time_sec,
-                   text_hash)
+                   fingerprint)
                SELECT %(source_id)s, unit_index, text, start, page, heading_path, image_path, width, height, time_sec,
-                   text_hash
+                   fingerprint
                FROM given ON CONFLICT DO NOTHING RETURNING id, unit_index),
            suggested AS (
                INSERT INTO suggestion (unit_id, status, items, dropped)
@@ -90,7 +84,7 @@ def erase_some(tx: Tx, source_id: int, after: int) -> int | None:
     """The rows stay, since tasks refer to them. Returns as `delete_some` does."""
     last: int | None = tx.value(
         f"""WITH erased AS (
-                UPDATE source_unit SET text = NULL, text_hash = NULL, heading_path = NULL, image_path = NULL
+                UPDATE source_unit SET text = NULL, fingerprint = NULL, heading_path = NULL, image_path = NULL
                 WHERE {_SOME}
                 RETURNING id, unit_index),
             unsuggested AS (DELETE FROM suggestion WHERE unit_id = ANY(ARRAY(SELECT id FROM erased)))

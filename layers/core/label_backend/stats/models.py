@@ -39,7 +39,7 @@ class ModelFigures(Model):
     model: str
     prompt_sha256: str | None
     tasks: int
-    """The approved tasks that began with its proposal. The next four count their items."""
+    """The approved tasks that built on its proposal. The next four count their items."""
     kept: int
     edited: int
     removed: int

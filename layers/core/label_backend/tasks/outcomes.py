@@ -7,6 +7,7 @@ from functools import partial
 from label_backend.plumbing.database import Row
 from label_backend.plumbing.folding import fold
 
+NAMES = ("kept", "edited", "removed", "missed")
 _BOX_FIELDS = ("x", "y", "width", "height")
 
 
@@ -14,9 +15,15 @@ def compare(proposed: Sequence[Row], approved: Sequence[Row]) -> Row:
     """Each proposal is kept, edited or removed. An approved item that answers to none was missed."""
     left, added = _unmatched(proposed, approved, _whole)
     changed = len(left)
-    for likeness in _PAIR_LIKENESSES if left and "question" in left[0] else _FACT_LIKENESSES:
+    are_pairs = any("question" in item for item in (*left, *added))
+    for likeness in _PAIR_LIKENESSES if are_pairs else _FACT_LIKENESSES:
         left, added = _unmatched(left, added, likeness)
-    return {"kept": len(proposed) - changed, "edited": changed - len(left), "removed": len(left), "missed": len(added)}
+    return dict(zip(NAMES, (len(proposed) - changed, changed - len(left), len(left), len(added)), strict=True))
+
+
+def use_of(proposed: Sequence[Row], saved: Sequence[Row]) -> tuple[int, int]:
+    counts = compare(proposed, saved)
+    return counts["kept"], counts["edited"]
 
 
 def _whole(item: Row) -> Hashable:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from label_backend.config.models import ReviewMode
-from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.database import Row, Tx, json_rows
 from label_backend.tasks import outcomes
-from label_backend.tasks.models import Generator, Phase
+from label_backend.tasks.models import Generator
 
 _COLUMNS = "id, result_json->'items' AS items, revision, is_final, submitted_by, generator, dropped"
 
@@ -34,10 +34,11 @@ def write(
     *,
     submitted_by: int | None = None,
     generator: Generator | None = None,
+    dropped: int = 0,
 ) -> Result:
     row = tx.one(
-        f"""INSERT INTO annotation_result (task_id, result_json, revision, submitted_by, generator)
-            VALUES (%(task_id)s, %(json)s, %(revision)s, %(submitted_by)s, %(generator)s)
+        f"""INSERT INTO annotation_result (task_id, result_json, revision, submitted_by, generator, dropped)
+            VALUES (%(task_id)s, %(json)s, %(revision)s, %(submitted_by)s, %(generator)s, %(dropped)s)
             ON CONFLICT (company_id, task_id) DO UPDATE SET
                 result_json = excluded.result_json, revision = excluded.revision, submitted_by = excluded.submitted_by
             RETURNING {_COLUMNS}""",
@@ -46,52 +47,52 @@ def write(
         revision=revision,
         submitted_by=submitted_by,
         generator=generator,
+        dropped=dropped,
     )
     return Result(**row)
 
 
-def credit_model(tx: Tx, task_id: int, prompt_sha256: str | None, dropped: int) -> None:
+def credit_model(tx: Tx, task_id: int, model: str, prompt_sha256: str | None, items: Sequence[Row]) -> None:
     tx.run(
-        """UPDATE annotation_result SET prompt_sha256 = %(prompt)s, dropped = %(dropped)s,
-               model_items = result_json->'items'
+        """UPDATE annotation_result SET model = %(model)s, prompt_sha256 = %(prompt)s, model_items = %(items)s
            WHERE task_id = %(id)s""",
         id=task_id,
+        model=model,
         prompt=prompt_sha256,
-        dropped=dropped,
+        items=json_rows(items),
     )
 
 
-def finalize(tx: Tx, task: Row, result: Result, reviewer_id: int, mode: ReviewMode) -> int:
+def credit_suggestion(tx: Tx, task_id: int, suggestion: Row | None, saved: Sequence[Row]) -> None:
+    """At each save. A fresh suggestion takes the credit from an earlier one only if more of it is in the draft."""
+    if suggestion and suggestion["model"]:
+        offered, earlier = suggestion["items"], _proposed(tx, task_id)
+        if earlier is None or (
+            earlier != offered and outcomes.use_of(offered, saved) > outcomes.use_of(earlier, saved)
+        ):
+            credit_model(tx, task_id, suggestion["model"], suggestion["prompt_sha256"], offered)
+
+
+def finalize(tx: Tx, task_id: int, result: Result, reviewer_id: int, mode: ReviewMode) -> int:
     """Returns the approval's id."""
-    measured = dict.fromkeys(("model", "prompt_sha256", "kept", "edited", "removed", "missed"))
-    if proposal := _proposal(tx, task):
-        proposed = proposal.pop("items")
-        measured |= proposal | ({} if proposed is None else outcomes.compare(proposed, result.items))
+    proposed = _proposed(tx, task_id)
+    counts = dict.fromkeys(outcomes.NAMES) if proposed is None else outcomes.compare(proposed, result.items)
     approval_id: int = tx.value(
-        """WITH final AS (UPDATE annotation_result SET is_final = true WHERE task_id = %(task_id)s RETURNING *)
+        """WITH final AS (
+               UPDATE annotation_result SET is_final = true, model_items = NULL WHERE task_id = %(task_id)s RETURNING *)
            INSERT INTO task_approval (task_id, revision, result_json, generator, edited_by, submitted_by, reviewed_by,
                                       review_mode, model, prompt_sha256, kept, edited, removed, missed)
            SELECT task_id, revision, result_json, generator, contributor_ids, submitted_by, %(reviewer_id)s,
-               %(mode)s, %(model)s, %(prompt_sha256)s, %(kept)s, %(edited)s, %(removed)s, %(missed)s
+               %(mode)s, model, prompt_sha256, %(kept)s, %(edited)s, %(removed)s, %(missed)s
            FROM final JOIN annotation_task t ON t.id = task_id RETURNING id""",
-        task_id=task["id"],
+        task_id=task_id,
         reviewer_id=reviewer_id,
         mode=mode,
-        **measured,
+        **counts,
     )
     return approval_id
 
 
-def _proposal(tx: Tx, task: Row) -> Row | None:
-    """A model's, if there was one."""
-    if task["phase"] == Phase.EXTRACTION:
-        return tx.first(
-            "SELECT model, prompt_sha256, items FROM suggestion WHERE unit_id = %(id)s AND model IS NOT NULL",
-            id=task["unit_id"],
-        )
-    return tx.first(
-        """SELECT %(model)s::text AS model, prompt_sha256, model_items AS items FROM annotation_result
-           WHERE task_id = %(id)s AND generator = 'MODEL'""",
-        id=task["id"],
-        model=task["ai_model"],
-    )
+def _proposed(tx: Tx, task_id: int) -> list[Row] | None:
+    items: list[Row] | None = tx.value("SELECT model_items FROM annotation_result WHERE task_id = %(id)s", id=task_id)
+    return items

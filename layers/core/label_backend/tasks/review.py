@@ -33,7 +33,7 @@ def approve(tx: Tx, caller: Caller, task_id: int, phase: Phase, request: Approva
     result = results.read(tx, task_id)
     drafts.check_revision(result, request)
     task = store.move(tx, task, states.APPROVE, caller, completed_at=NOW)
-    approval_id = results.finalize(tx, task, result, caller.user_id, mode)
+    approval_id = results.finalize(tx, task_id, result, caller.user_id, mode)
     return Approved(approval_id, source, task, replace(result, is_final=True))
 
 

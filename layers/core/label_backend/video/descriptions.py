@@ -14,7 +14,7 @@ from label_backend.plumbing.errors import Invalid
 from label_backend.plumbing.leases import Lease, NotYet
 from label_backend.plumbing.storage import SOURCE_BUCKET
 from label_backend.plumbing.validation import UNSTORABLE
-from label_backend.sources import keys, units
+from label_backend.sources import fingerprints, keys, units
 from label_backend.sources import store as sources
 from label_backend.sources.models import DataType, IngestStatus
 from label_backend.video import callbacks, service, store
@@ -64,8 +64,7 @@ def publish(tx: Tx, parent: Row, job: Row, document: Document) -> Row:
     """In the transaction that ends the job, so that a job which has succeeded has a source which is ready."""
     content, params = document.text.encode(), job["params"]
     pieces = document.pieces(int(config.value(tx, settings.SEGMENT_CHARS, parent["project_id"])))
-    whole = units.text_hash(document.text)
-    made = [piece._asdict() | {"unit_index": index, "text_hash": whole} for index, piece in enumerate(pieces)]
+    made = [piece._asdict() | {"unit_index": index} for index, piece in enumerate(pieces)]
     source = sources.insert(
         tx,
         project_id=parent["project_id"],
@@ -78,6 +77,7 @@ def publish(tx: Tx, parent: Row, job: Row, document: Document) -> Row:
         data_type=DataType.TEXT,
         bucket_name=SOURCE_BUCKET.name,
         sha256=hashlib.sha256(content).hexdigest(),
+        fingerprint=fingerprints.of_text(document.text),
         encoding="utf-8",
         ingest_status=IngestStatus.COMPLETED,
         ingest_options={"caller": parent["ingest_options"]["caller"], "encoding": "utf-8", "create_tasks": None},

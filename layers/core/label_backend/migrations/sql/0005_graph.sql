@@ -2,7 +2,8 @@
 
 -- One spelling for names that differ only in case, width or spacing. Cut, since one character can expand to eighteen.
 CREATE FUNCTION name_key(name text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN left(regexp_replace(lower(normalize(name, NFKC)), '\s+', '', 'g'), 500);
+RETURN left(regexp_replace( -- Only the space in "1 1/2" stays.
+    regexp_replace(lower(upper(normalize(name, NFKC))), '\s+', ' ', 'g'), '(?<![0-9]) | (?![0-9])', '', 'g'), 500);
 
 CREATE FUNCTION question_key(question text) RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN hashtextextended(rtrim(regexp_replace(lower(normalize(question, NFKC)), '\s+', '', 'g'), '?!.。'), 0);
@@ -68,30 +69,48 @@ UPDATE export_batch b SET withdrawn_count = withdrawn.count FROM (
     WHERE d.status = 'WITHDRAWN' GROUP BY m.batch_id) withdrawn
 WHERE b.id = withdrawn.batch_id;
 
--- Of the whole document or record that a text unit is part of, as `sources.units.text_hash` makes it.
-ALTER TABLE source_unit ADD text_hash bigint;
+-- As `sources.fingerprints` makes them: of a document or a picture, and of the record that a unit is part of.
+ALTER TABLE source_data ADD fingerprint bigint;
+ALTER TABLE source_unit ADD fingerprint bigint;
+CREATE INDEX source_by_fingerprint ON source_data (company_id, fingerprint) WHERE fingerprint IS NOT NULL;
 WITH marked AS (
-    -- A record's segments touch one another, and a blank line parts it from the next record.
     SELECT u.company_id, u.id, u.source_id, u.unit_index, u.text,
-        s.mime_type IN ('application/jsonl', 'text/csv', 'text/tab-separated-values')
-            AND u.start > lag(u.start + length(u.text)) OVER (PARTITION BY u.source_id ORDER BY u.unit_index) AS opens
+        s.mime_type IN ('application/jsonl', 'text/csv', 'text/tab-separated-values') AS is_record,
+        -- A record's segments touch one another, and a blank line parts it from the next record.
+        u.start > lag(u.start + length(u.text)) OVER (PARTITION BY u.source_id ORDER BY u.unit_index) AS follows_gap
     FROM source_unit u JOIN source_data s ON (s.company_id, s.id) = (u.company_id, u.source_id)
     WHERE u.text IS NOT NULL),
 numbered AS (
-    SELECT *, count(*) FILTER (WHERE opens) OVER (PARTITION BY source_id ORDER BY unit_index) AS record FROM marked),
-hashed AS (
-    SELECT company_id, unnest(array_agg(id)) AS id,
-        sha256(convert_to(translate(string_agg(text, '' ORDER BY unit_index), E' \t\n', ''), 'UTF8')) AS digest
-    FROM numbered GROUP BY company_id, source_id, record)
-UPDATE source_unit u SET text_hash = ('x' || left(encode(digest, 'hex'), 14))::bit(56)::bigint
-FROM hashed WHERE (u.company_id, u.id) = (hashed.company_id, hashed.id);
+    SELECT *, count(*) FILTER (WHERE is_record AND follows_gap) OVER (PARTITION BY source_id ORDER BY unit_index) AS record
+    FROM marked),
+whole AS (
+    SELECT company_id, source_id, is_record, array_agg(id) AS unit_ids, ('x' || left(encode(sha256(convert_to(
+        string_agg(regexp_replace(
+            text, '[\t-\r\u001c- \u0085\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+', '', 'g'),
+            '' ORDER BY unit_index), 'UTF8')), 'hex'), 14))::bit(56)::bigint AS fingerprint
+    FROM numbered GROUP BY company_id, source_id, is_record, record),
+documents AS (
+    UPDATE source_data s SET fingerprint = whole.fingerprint
+    FROM whole WHERE NOT is_record AND (s.company_id, s.id) = (whole.company_id, whole.source_id))
+UPDATE source_unit u SET fingerprint = whole.fingerprint
+FROM whole, unnest(unit_ids) AS unit_id WHERE is_record AND (u.company_id, u.id) = (whole.company_id, unit_id);
 
 -- What people made of a model's work ---------------------------------------------------------------------------------
 
--- A model's pairs as it wrote them.
-ALTER TABLE annotation_result ADD model_items jsonb;
+-- The proposal that a task's work builds on. Its items are kept until the approval.
+ALTER TABLE annotation_result
+    ADD model       text,
+    ADD model_items jsonb;
 
--- The model whose proposal the task began with, and what became of its items. NULL where they were not compared.
+UPDATE annotation_result r SET model = s.model, prompt_sha256 = s.prompt_sha256,
+    model_items = CASE WHEN NOT r.is_final THEN s.items END
+FROM annotation_task t JOIN suggestion s ON (s.company_id, s.unit_id) = (t.company_id, t.unit_id)
+WHERE (t.company_id, t.id) = (r.company_id, r.task_id) AND t.phase = 'EXTRACTION' AND s.model IS NOT NULL;
+
+UPDATE annotation_result r SET model = t.ai_model FROM annotation_task t
+WHERE (t.company_id, t.id) = (r.company_id, r.task_id) AND r.generator = 'MODEL';
+
+-- And what became of them. The counts are NULL where nothing was compared.
 ALTER TABLE task_approval
     ADD model         text,
     ADD prompt_sha256 text,
@@ -101,13 +120,8 @@ ALTER TABLE task_approval
     ADD missed        integer;
 CREATE INDEX approval_compared ON task_approval (company_id, task_id) WHERE kept IS NOT NULL;
 
-UPDATE task_approval a SET model = s.model, prompt_sha256 = s.prompt_sha256
-FROM annotation_task t JOIN suggestion s ON (s.company_id, s.unit_id) = (t.company_id, t.unit_id)
-WHERE (t.company_id, t.id) = (a.company_id, a.task_id) AND t.phase = 'EXTRACTION' AND s.model IS NOT NULL;
-
-UPDATE task_approval a SET model = t.ai_model, prompt_sha256 = r.prompt_sha256
-FROM annotation_task t JOIN annotation_result r ON (r.company_id, r.task_id) = (t.company_id, t.id)
-WHERE (t.company_id, t.id) = (a.company_id, a.task_id) AND a.generator = 'MODEL';
+UPDATE task_approval a SET model = r.model, prompt_sha256 = r.prompt_sha256 FROM annotation_result r
+WHERE (r.company_id, r.task_id) = (a.company_id, a.task_id) AND r.model IS NOT NULL;
 
 CREATE INDEX history_of_work ON annotation_task_history (company_id, task_id, id)
     WHERE to_status IN ('SUBMITTED', 'APPROVED', 'REJECTED');

@@ -1,9 +1,11 @@
 import re
 from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 
 from label_backend.facts.models import Quadruple, Triple
 from label_backend.plumbing.folding import fold
 from label_backend.qa.grounding import names, quantities
+from label_backend.tasks.models import MAX_ITEMS
 
 # One for one, so that places stay the same.
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F) if chr(wide) != "，"} | dict.fromkeys(
@@ -11,6 +13,7 @@ _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F) if chr(wide) !=
 )
 _COUNTS = re.compile("[位个名部种家项条]| [a-z]+s\\b")  # "It has two directors" needs only two facts.
 _MOST_COUNTED = 100
+_folded = lru_cache(maxsize=2 * MAX_ITEMS)(fold)
 
 
 class Ground:
@@ -38,7 +41,9 @@ class Ground:
             if not any(all(map(holds, reading)) for reading in quantity.readings)
             and not (_COUNTS.match(text, quantity.end) and any(count in quantity.gives for count in counts))
         ]
-        expected = [name for fact in facts if not _is_quantity(name := _asked_for(fact, question))]
+        asked = fold(question)
+        sought = {fact.subject if _folded(fact.object) in asked else fact.object for fact in facts}
+        expected = [name for name in sought if not _is_quantity(name)]
         cited = [name for fact in facts for name in (fact.subject, fact.object)]
         places += names.unsupported(text, quantities.blanked(text, stated), question, cited, expected, holds)
         return list(dict.fromkeys(answer[start:end] for start, end in _merged(places, text)))
@@ -55,10 +60,7 @@ def _texts(fact: Triple | Quadruple) -> Iterable[str]:
     return filter(None, (fact.subject, fact.object, fact.subject_type, fact.object_type, *own))
 
 
-def _asked_for(fact: Triple | Quadruple, question: str) -> str:
-    return fact.subject if fold(fact.object) in fold(question) else fact.object
-
-
+@lru_cache(maxsize=2 * MAX_ITEMS)
 def _is_quantity(name: str) -> bool:
     """Then it is checked by its value, and an answer may word its unit otherwise."""
     return any(found.is_certain or found.end - found.start > 3 for found in quantities.find(name.translate(_NARROW)))

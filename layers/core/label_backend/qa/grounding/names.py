@@ -62,7 +62,7 @@ def unsupported(
 def _alphabetic(text: str, question: str, absent: list[str], holds: Holds) -> Iterator[Place]:
     asked = _stems(question)
     said = _stems(text) | asked
-    parts = {name: _stems(_proper(name)) - _listed("en", "ordinary") for name in absent}
+    parts = {name: _telling(name) for name in absent}
     replaced = [name for name, stems in parts.items() if stems and not stems & said]
     lacks_common_noun = any(name.islower() and len(parts[name]) <= 2 for name in replaced)
     cut_short = {stem for stems in parts.values() if stems - said for stem in stems}
@@ -92,9 +92,11 @@ def _alphabetic(text: str, question: str, absent: list[str], holds: Holds) -> It
         previous = match
 
 
-def _proper(name: str) -> str:
+@lru_cache(maxsize=10_000)
+def _telling(name: str) -> set[str]:
     """An answer may well leave out the "app" of "TuneLink app"."""
-    return " ".join(word for word in name.split() if not word.islower()) or name
+    proper = " ".join(word for word in name.split() if not word.islower())
+    return _stems(proper or name) - _listed("en", "ordinary")
 
 
 def _lands(stem: str) -> Iterator[str]:
@@ -158,6 +160,7 @@ def _is_held(word: str, holds: Holds) -> bool:
     return all(map(holds, map("".join, pairwise(word)))) if len(word) > 1 else holds(word)
 
 
+@lru_cache(maxsize=10_000)
 def _without_ending(name: str) -> str:
     """安顺市 is also 安顺."""
     return re.sub("(?<=..)(?:[省市县区镇]|(?:股份)?(?:有限)?公司)$", "", _squeezed(name))

@@ -24,6 +24,9 @@ _COUNTED = re.compile(
     "|分钟|小时|公里|公斤|毫|星期|世纪|季度"
 )
 _MAY_HOLD_ONE = re.compile(rf"[\d{_NUMERALS}半次翌]|{'|'.join(_MONTHS)}")
+_MINUS = re.compile(r"(?:(?<![A-Za-z\d#%℃°年月日])(?<![\d#] )[-−]|零下|负|\bminus )[$€£¥]?\Z")
+_FALLS = re.compile(r"[亏降跌减少]|\b(?:loss|lost|f[ae]ll|drop|decl|decr|down|below|deficit|shr[ai]nk)", re.IGNORECASE)
+_NEARBY = 25
 _WORD = re.compile(r"[A-Za-z]+(?:-[A-Za-z]+)?|\S")
 _IMPLIED = {"twice": 2, "double": 2, "doubled": 2, "both": 2, "triple": 3, "dozen": 12, "decade": 10, "century": 100}
 _FRACTIONS = {"half": Decimal("0.5"), "quarter": Decimal("0.25")}
@@ -60,7 +63,8 @@ def find(text: str) -> list[Quantity]:
 
 def blanked(text: str, quantities: list[Quantity]) -> str:
     """With a # for each of their characters, so that the rest keeps its place."""
-    parts, reached = [], 0
+    parts: list[str] = []
+    reached = 0
     for quantity in quantities:
         parts += text[reached : quantity.start], "#" * (quantity.end - max(quantity.start, reached))
         reached = max(reached, quantity.end)
@@ -113,8 +117,12 @@ def _numerals(match: re.Match[str]) -> Quantity | None:
 
 
 def _counted(text: str, start: int, end: int, value: Decimal, *, is_certain: bool = True) -> Quantity:
-    """With what it comes to in the units next to its own."""
+    """With its sign, and what it comes to in the units next to its own."""
+    if sign := _MINUS.search(text, max(start - _NEARBY, 0), start):
+        start, value = sign.start(), value.copy_negate()
     others = [convert(value) for unit, convert in _UNITS if unit.match(text, end)]
+    if _FALLS.search(text, max(start - _NEARBY, 0), end + _NEARBY):  # "A loss of 5" may be written "-5".
+        others.append(value.copy_negate())
     found = _number(start, end, value, *others, is_certain=is_certain)
     return replace(found, readings=found.readings + [{other} for other in others])
 
@@ -144,7 +152,7 @@ def _in_english_words(text: str) -> Iterator[Quantity]:
     words = list(_WORD.finditer(text.replace("-", " ")))
     for found in find_numbers(list(map(_Word, words)), "en", 0):
         start, end = words[found.start].start(), words[found.end - 1].end()
-        is_certain = text[start:end].lower() not in ("one", "first", "second", "o")
+        is_certain = text[start:end].lower() not in ("zero", "one", "first", "second", "o")
         yield _counted(text, start, end, Decimal(str(found.value)), is_certain=is_certain)
     for word in words:
         if implied := _IMPLIED.get(word[0].lower()):
@@ -176,6 +184,6 @@ _READERS: list[tuple[re.Pattern[str], Callable[[re.Match[str]], Quantity | None]
             rf"(?P<scale> ?(?:万亿|亿|[千百]?万|[千百]{_NOT_A_UNIT}|(?i:trillion|billion|bn|million|thousand)\b))?",
             _digits,
         ),
-        (rf"[{_NUMERALS}](?:[{_NUMERALS}万亿]|[百千]{_NOT_A_UNIT}|点(?=[{_NUMERALS}])){{0,30}}", _numerals),
+        (rf"(?!零下)[{_NUMERALS}](?:[{_NUMERALS}万亿]|[百千]{_NOT_A_UNIT}|点(?=[{_NUMERALS}])){{0,30}}", _numerals),
     )
 ]

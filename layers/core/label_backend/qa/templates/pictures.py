@@ -1,5 +1,6 @@
 """Questions about a picture. Its subjects are things in view, not names: "the worker", "图中的工人"."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -16,7 +17,8 @@ def draft_pairs(facts: Sequence[ImageFact], ontology: Ontology | None = None) ->
     """One for each fact, shown with its own crop. Facts that would give one crop two answers share a pair instead."""
     groups: dict[tuple[str, str], list[ImageFact]] = {}
     for fact in facts:
-        groups.setdefault((fold(fact.subject), fold(fact.relation)), []).append(fact)
+        asked = ontology.question(fact.subject, fact.relation) if ontology else None
+        groups.setdefault((fold(fact.subject), fold(asked or fact.relation)), []).append(fact)
     pairs = []
     for group in groups.values():
         clash = any(_disagree(one, other) for one, other in combinations(group, 2))
@@ -26,9 +28,8 @@ def draft_pairs(facts: Sequence[ImageFact], ontology: Ontology | None = None) ->
 
 def _disagree(one: ImageFact, other: ImageFact) -> bool:
     assert one.bbox and other.bbox  # noqa: PT018
-    return (one.object, one.modifier) != (other.object, other.modifier) and _overlap(
-        one.bbox, other.bbox
-    ) >= _SAME_THING
+    says, other_says = ((fold(fact.relation), fact.object, fact.modifier) for fact in (one, other))
+    return says != other_says and _overlap(one.bbox, other.bbox) >= _SAME_THING
 
 
 def _overlap(one: Box, other: Box) -> float:
@@ -39,7 +40,14 @@ def _overlap(one: Box, other: Box) -> float:
 
 
 def _pair(group: list[ImageFact], ontology: Ontology | None) -> Row:
-    question, answer = (chinese_pictures if HAN.search(group[0].relation) else english_pictures).pair(group)
-    if ontology:
-        question = ontology.question(group[0].subject, group[0].relation) or question
-    return {"question": question, "answer": answer, "factIds": [fact.fact_id for fact in group]}
+    """Relations that share a template each have a sentence in the answer."""
+    first, by_relation = group[0], defaultdict(list)
+    for fact in group:
+        by_relation[fold(fact.relation)].append(fact)
+    phrased = [
+        (chinese_pictures if HAN.search(relation) else english_pictures).pair(facts)
+        for relation, facts in by_relation.items()
+    ]
+    asked = ontology.question(first.subject, first.relation) if ontology else None
+    answer = ("" if HAN.search(first.relation) else " ").join(sentence for _, sentence in phrased)
+    return {"question": asked or phrased[0][0], "answer": answer, "factIds": [fact.fact_id for fact in group]}
