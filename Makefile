@@ -10,7 +10,7 @@ export UV
 export AWS_EC2_METADATA_DISABLED := true
 export SAM_CLI_TELEMETRY := 0
 
-.PHONY: install run build deploy localstack test test-slow test-stack test-deploy test-url test-corpus bench try-model
+.PHONY: install run build deploy localstack test test-stack test-deploy test-url test-corpus bench try-model
 .PHONY: lint lint-infra format build-CoreLayer build-MediaLayer
 
 install: | .venv
@@ -33,11 +33,8 @@ localstack: build
 test: install
 	$(BIN)/pytest --numprocesses 3 --dist loadfile $(APART) -m "not whole_stack and not slow" $(ARGS)
 
-test-slow: install
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(APART) -m slow $(ARGS)
-
 test-stack: install
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(APART) -m whole_stack $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile $(APART) -m "whole_stack or slow" $(ARGS)
 
 test-deploy: build
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup tests/deployed $(ARGS)
@@ -46,7 +43,7 @@ test-url: install
 	$(BIN)/pytest tests/deployed/test_line.py --url "$(URL)" --company "$(COMPANY)" $(ARGS)
 
 test-corpus: install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/corpus $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal tests/corpus $(ARGS)
 
 bench: install
 	$(BIN)/python -m benchmarks.ingestion $(ARGS)

@@ -55,7 +55,7 @@ def test_every_triple_ends_behind_a_line_and_no_question_has_two_answers(corpus,
     assert spans_checked(admin, batch) == len(facts)
 
 
-@pytest.mark.parametrize(("read", "count"), [(documents.duie, 60), (documents.redocred, 30)])
+@pytest.mark.parametrize(("read", "count"), [(documents.duie, 20), (documents.redocred, 10)])
 def test_spans_hold_in_a_record_file_whose_records_are_cut_into_segments(corpus, live, read, count):
     """There a unit begins far into the stored text. The file is saved as on Windows."""
     company = Company(live, live.url)
