@@ -129,6 +129,11 @@ Parameters:
   AiChatOptions:
     Type: String
     Default: ""
+  CompanyProviders:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: With AiProvider none, still gives the functions a way out, to the providers of `company set-ai`.
   CallbackAllowedCidrs:
     Type: String
     Default: ""
@@ -172,7 +177,11 @@ Conditions:
   MakesCache: !Equals [!Ref RedisUrl, ""]
   MakesNetwork: !And [!Equals [!Ref VpcId, ""], !Or [!Condition MakesDatabase, !Condition MakesCache]]
   InVpc: !Or [!Condition MakesNetwork, !Not [!Equals [!Ref VpcId, ""]]]
-  NeedsNoWayOut: !And [!Equals [!Ref AiProvider, none], !Condition MakesDatabase, !Condition MakesCache]
+  NeedsNoWayOut: !And
+    - !Equals [!Ref AiProvider, none]
+    - !Equals [!Ref CompanyProviders, "false"]
+    - !Condition MakesDatabase
+    - !Condition MakesCache
   HasAiKey: !Not [!Equals [!Ref AiApiKey, ""]]
   MakesGatewayLogRole: !Equals [!Ref GatewayLogRoleArn, ""]
 
@@ -294,6 +303,12 @@ Resources:
       Description: !Sub The key with which ${AWS::StackName} calls its model
       SecretString: !Ref AiApiKey
 
+  SealingSecret:
+    Type: AWS::SecretsManager::Secret
+    Properties:
+      Description: !Sub Encrypts the keys of ${AWS::StackName}'s companies
+      GenerateSecretString: {PasswordLength: 64, ExcludePunctuation: true}
+
   Roles:
     Type: AWS::CloudFormation::Stack
     Properties:
@@ -313,6 +328,7 @@ Resources:
         OwnerSecretArn: !If [MakesDatabase, !GetAtt Database.Outputs.OwnerSecretArn, !Ref DatabaseOwnerSecretArn]
         RedisSecretArn: !If [MakesCache, !GetAtt Cache.Outputs.SecretArn, !Ref RedisSecretArn]
         AiSecretArn: !If [HasAiKey, !GetAtt AiSecret.Id, ""]
+        SealingSecretArn: !GetAtt SealingSecret.Id
         InVpc: !If [InVpc, "true", "false"]
 
   OperatorFunction:
@@ -326,6 +342,7 @@ Resources:
       Environment:
         Variables:
           LABEL_OWNER_SECRET: !If [MakesDatabase, !GetAtt Database.Outputs.OwnerSecretArn, !Ref DatabaseOwnerSecretArn]
+          LABEL_SEALING_KEY_SECRET: !GetAtt SealingSecret.Id
 
   # Every other function waits for this, so new code never meets an old schema. It runs when a property changes.
   Migrations:
@@ -515,6 +532,15 @@ Resources:
         ListProjects:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/projects}
+        CreateProject:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: /api/projects}
+        GetProject:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/projects/{id}"}
+        UpdateProject:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: PUT, Path: "/api/projects/{id}"}
 
   SourcesFunction:
     Type: AWS::Serverless::Function
@@ -614,6 +640,30 @@ Resources:
         ClaimNextTask:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: POST, Path: /api/tasks/next}
+        SkipTask:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/tasks/{id}/skip"}
+        CancelTask:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/tasks/{id}/cancel"}
+        ReopenTask:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/tasks/{id}/reopen"}
+        StartBulkAction:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: /api/tasks/bulk}
+        ListBulkActions:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/tasks/bulk}
+        GetBulkAction:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/tasks/bulk/{id}"}
+        ListLeftOut:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/tasks/bulk/{id}/left-out"}
+        StopBulkAction:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/tasks/bulk/{id}/stop"}
 
   ExtractionFunction:
     Type: AWS::Serverless::Function
@@ -682,6 +732,9 @@ Resources:
         GetSample:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/training/samples/{id}"}
+        WithdrawSample:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/training/samples/{id}/withdraw"}
 
   ExportsFunction:
     Type: AWS::Serverless::Function
@@ -801,6 +854,7 @@ Resources:
         Variables:
           LABEL_API_URL: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/v1
           LABEL_AI_API_KEY_SECRET: !If [HasAiKey, !GetAtt AiSecret.Id, ""]
+          LABEL_SEALING_KEY_SECRET: !GetAtt SealingSecret.Id
       Events:
         Queue:
           Type: SQS
@@ -824,6 +878,7 @@ Resources:
       Environment:
         Variables:
           LABEL_AI_API_KEY_SECRET: !If [HasAiKey, !GetAtt AiSecret.Id, ""]
+          LABEL_SEALING_KEY_SECRET: !GetAtt SealingSecret.Id
       Events:
         Queue:
           Type: SQS
@@ -847,6 +902,7 @@ Resources:
       Environment:
         Variables:
           LABEL_AI_API_KEY_SECRET: !If [HasAiKey, !GetAtt AiSecret.Id, ""]
+          LABEL_SEALING_KEY_SECRET: !GetAtt SealingSecret.Id
       Events:
         Queue:
           Type: SQS
@@ -868,6 +924,7 @@ Resources:
       Environment:
         Variables:
           LABEL_AI_API_KEY_SECRET: !If [HasAiKey, !GetAtt AiSecret.Id, ""]
+          LABEL_SEALING_KEY_SECRET: !GetAtt SealingSecret.Id
       Events:
         Queue:
           Type: SQS

@@ -13,6 +13,7 @@ Parameters:
   VideoQueue: {Type: String}
   SuggestQueue: {Type: String}
   FinetuneQueue: {Type: String}
+  SealingSecretArn: {Type: String}
   # Each is empty if the stack has no such secret.
   AppSecretArn: {Type: String}
   OwnerSecretArn: {Type: String}
@@ -60,11 +61,15 @@ Resources:
 
   CallsModels:
     Type: AWS::IAM::ManagedPolicy
-    Condition: HasAiSecret
     Properties:
       PolicyDocument:
         Version: "2012-10-17"
-        Statement: [{Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref AiSecretArn}]
+        Statement:
+          - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref SealingSecretArn}
+          - !If
+            - HasAiSecret
+            - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref AiSecretArn}
+            - !Ref AWS::NoValue
 
   OwnsDatabase:
     Type: AWS::IAM::ManagedPolicy
@@ -73,7 +78,7 @@ Resources:
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
-          - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref OwnerSecretArn}
+          - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: [!Ref OwnerSecretArn, !Ref SealingSecretArn]}
           - Effect: Allow
             Action: [secretsmanager:PutSecretValue, secretsmanager:UpdateSecretVersionStage]
             Resource: !Ref AppSecretArn
@@ -173,7 +178,7 @@ Resources:
               - Effect: Allow
                 Action: s3:GetObject
                 Resource: [!Sub "${Sources}/image/*", !Sub "${Sources}/frames/*", !Sub "${Sources}/crops/*"]
-              - {Effect: Allow, Action: sqs:SendMessage, Resource: [!Ref BulkQueue, !Ref SuggestQueue]}
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: [!Ref BulkQueue, !Ref SuggestQueue, !Ref QaQueue]}
 
   ExtractionRole:
     Type: AWS::IAM::Role
@@ -297,7 +302,7 @@ Resources:
     Properties:
       AssumeRolePolicyDocument:
         Statement: [{Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}]
-      ManagedPolicyArns: [!Ref EveryFunction, !If [HasAiSecret, !Ref CallsModels, !Ref AWS::NoValue]]
+      ManagedPolicyArns: [!Ref EveryFunction, !Ref CallsModels]
       Policies:
         - PolicyName: own
           PolicyDocument:
@@ -318,7 +323,7 @@ Resources:
     Properties:
       AssumeRolePolicyDocument:
         Statement: [{Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}]
-      ManagedPolicyArns: [!Ref EveryFunction, !If [HasAiSecret, !Ref CallsModels, !Ref AWS::NoValue]]
+      ManagedPolicyArns: [!Ref EveryFunction, !Ref CallsModels]
       Policies:
         - PolicyName: own
           PolicyDocument:
@@ -336,7 +341,7 @@ Resources:
     Properties:
       AssumeRolePolicyDocument:
         Statement: [{Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}]
-      ManagedPolicyArns: [!Ref EveryFunction, !If [HasAiSecret, !Ref CallsModels, !Ref AWS::NoValue]]
+      ManagedPolicyArns: [!Ref EveryFunction, !Ref CallsModels]
       Policies:
         - PolicyName: own
           PolicyDocument:
@@ -347,13 +352,14 @@ Resources:
                 Resource: !Ref SuggestQueue
               - {Effect: Allow, Action: s3:GetObject, Resource: [!Sub "${Sources}/image/*", !Sub "${Sources}/frames/*"]}
               - {Effect: Allow, Action: s3:ListBucket, Resource: !Ref Sources}
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref QaQueue}
 
   FinetuneWorkerRole:
     Type: AWS::IAM::Role
     Properties:
       AssumeRolePolicyDocument:
         Statement: [{Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}]
-      ManagedPolicyArns: [!Ref EveryFunction, !If [HasAiSecret, !Ref CallsModels, !Ref AWS::NoValue]]
+      ManagedPolicyArns: [!Ref EveryFunction, !Ref CallsModels]
       Policies:
         - PolicyName: own
           PolicyDocument:
@@ -401,7 +407,7 @@ Resources:
                 Resource: !Ref BulkQueue
               - {Effect: Allow, Action: s3:DeleteObject, Resource: !Sub "${Sources}/*"}
               - {Effect: Allow, Action: s3:ListBucket, Resource: !Ref Sources}
-              - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref SuggestQueue}
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: [!Ref SuggestQueue, !Ref QaQueue]}
 
   SweeperRole:
     Type: AWS::IAM::Role

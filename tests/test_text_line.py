@@ -23,6 +23,7 @@ def test_a_text_becomes_reviewed_training_lines(company, stack):
             "taskType": "MANUAL",
             "aiModel": None,
             "status": "IN_PROGRESS",
+            "priority": 0,
             "claimedBy": annotator.id,
             "claimedAt": ANY,
             "submittedAt": None,

@@ -1,75 +1,20 @@
 """The `label-backend` command."""
 
-import os
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import wraps
 from pathlib import Path
 
 import click
-from click.core import ParameterSource
 
 from label_backend import __version__
 from label_backend.accounts.models import AccountStatus
 from label_backend.companies.models import Company
-from label_infra import admin_account
-from label_infra.errors import CommandError, ExplainedCommand
-from label_infra.targets import Local, Target
-
-data_dir_option = click.option(
-    "--data-dir",
-    type=click.Path(file_okay=False, path_type=Path),
-    default=".data",
-    envvar="LABEL_DATA_DIR",
-    show_default=True,
-    show_envvar=True,
-    help="The local stack's data folder.",
-)
+from label_infra import admin_account, company_ai
+from label_infra.errors import ExplainedCommand
+from label_infra.options import data_dir_option, deployed, local_extra, with_target
+from label_infra.targets import Target
 
 
 class _Commands(ExplainedCommand, click.Group):
     pass
-
-
-@contextmanager
-def _local_extra() -> Iterator[None]:
-    if sys.platform != "linux":
-        raise CommandError("The local stack runs on Linux. On another system, run it in a Linux virtual machine.")
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise CommandError(
-            f"The local stack needs {error.name}. Install label-backend with its [local] extra."
-        ) from error
-
-
-def _local(data_dir: Path) -> Target:
-    with _local_extra():
-        from label_infra.local import running
-    services = running.find(data_dir)
-    os.environ.update(services.environment)
-    return Local(services.owner_url)
-
-
-def _deployed(name: str) -> Target:
-    from label_infra.aws.stack import Stack  # Imports boto3.
-
-    return Stack(name)
-
-
-def with_target(command: Callable[..., None]) -> Callable[..., None]:
-    @data_dir_option
-    @click.option("--stack", metavar="NAME", help="A stack on AWS instead, reached with your AWS credentials.")
-    @wraps(command)
-    def choose(data_dir: Path, stack: str | None, **arguments: object) -> None:
-        if stack is None:
-            return command(_local(data_dir), **arguments)
-        if click.get_current_context().get_parameter_source("data_dir") is ParameterSource.COMMANDLINE:
-            raise click.UsageError("Give --data-dir or --stack, not both.")
-        return command(_deployed(stack), **arguments)
-
-    return choose
 
 
 @click.group(cls=_Commands)
@@ -84,7 +29,7 @@ def main() -> None:
 @click.option("--demo", is_flag=True, help="Add a user for each role, and sample sources at every stage.")
 def up(data_dir: Path, port: int, demo: bool) -> None:
     """Run everything on this machine, until Ctrl+C."""
-    with _local_extra():
+    with local_extra():
         from label_infra.local.up import run
     run(data_dir, port, demo)
 
@@ -101,7 +46,7 @@ def migrate(target: Target) -> None:
 @click.option("--stack", metavar="NAME", required=True, help="A stack on AWS, reached with your AWS credentials.")
 def rotate_password(stack: str) -> None:
     """Give the functions' database role a new password, while they go on serving."""
-    _deployed(stack).run("rotate_password")
+    deployed(stack).run("rotate_password")
     click.echo("The functions' database role has a new password.")
 
 
@@ -161,6 +106,10 @@ def reset_admin(target: Target, code: str, admin: str | None) -> None:
     admin = admin or target.run("oldest_admin", code=code)
     username = target.run("reset_admin", code=code, admin=admin, password=admin_account.asked_for(admin).password)
     click.echo(f"{username} is an active ADMIN of {code}, with the new password.")
+
+
+company.add_command(company_ai.set_ai)
+company.add_command(company_ai.usage)
 
 
 @main.group()

@@ -33,6 +33,7 @@ def test_a_line_leads_to_its_evidence_and_to_everyone_who_stood_behind_it(compan
                 "sourceId": source_id,
                 "taskId": task_id,
                 "evidence": {"text": "张三任职于华为", "span": {"start": 2, "end": 9}, "page": None},
+                "reviewMode": "INDEPENDENT",
             }
         ],
         "annotatedBy": person(company.annotator),
@@ -40,7 +41,10 @@ def test_a_line_leads_to_its_evidence_and_to_everyone_who_stood_behind_it(compan
         "qaEditedBy": person(company.admin),
         "qaReviewedBy": person(company.admin),
         "otherEditors": [person(drafter)],
+        "correctedBy": [],
         "reviewMode": "SELF",
+        "extractionReviewMode": "INDEPENDENT",
+        "qaReviewMode": "SELF",
         "generator": "TEMPLATE",
         "model": None,
         "promptSha256": None,

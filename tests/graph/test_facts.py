@@ -19,6 +19,7 @@ def test_a_fact_gives_its_place_in_the_whole_document(company):
         "sourceId": source["id"],
         "taskId": second,
         "status": "ACTIVE",
+        "reviewMode": "INDEPENDENT",
         "evidence": {"text": "张三任职于华为", "span": {"start": len(TEXT) + 4, "end": len(TEXT) + 11}, "page": None},
     }
     assert download(source["contentUrl"]).decode()[len(TEXT) + 4 : len(TEXT) + 11] == "张三任职于华为"

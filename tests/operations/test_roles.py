@@ -83,6 +83,7 @@ def test_who_can_read_or_change_each_secret():
 
     assert readers("DatabaseOwnerSecret") == {"OperatorFunction"}
     assert readers("AiSecret") == MODEL_CALLERS
+    assert readers("SealingSecret") == MODEL_CALLERS | {"OperatorFunction"}
     assert readers("AppSecret") == readers("CacheSecret") == set(FUNCTIONS)
     assert readers("Another") == set()
     assert who_may("secretsmanager:PutSecretValue", policies.secret_arn("AppSecret-a")) == {"OperatorFunction"}

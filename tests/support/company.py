@@ -64,10 +64,11 @@ class Company:
         for key, value in settings.items():
             self.admin.put(f"config/{key}", value=str(value))
 
-    def add_project(self, name="Second"):
-        return self.stack.column("INSERT INTO project (company_id, name) VALUES (%s, %s) RETURNING id", self.id, name)[
-            0
-        ]
+    def add_project(self, name="Second", **settings):
+        project_id = self.admin.post("projects", name=name)["id"]
+        for key, value in settings.items():
+            self.admin.put(f"config/{key}?projectId={project_id}", value=str(value))
+        return project_id
 
     def wait_for(self, path, is_ready, *queues):
         def check():

@@ -28,6 +28,8 @@ class World:
             "samples": company.admin.ids("training/samples", exported="all")[0],
             "facts": company.admin.ids("graph/facts")[-1],
             "graph/export": company.admin.post("graph/export", format="JSONL")["id"],
+            "projects": finished["projectId"],
+            "bulk": company.admin.post("tasks/bulk", action="CANCEL", ids=[finished["id"]])["id"],
             "config": "segment_chars",
         }
         self.fields = {
@@ -61,6 +63,8 @@ def request_for(route, ids, fields, extra=None):
         "reason": "A reason",
         "value": "2000",
         "format": "JSONL",
+        "name": f"p-{uuid.uuid4().hex[:8]}",
+        "action": "APPROVE",
         "fileName": "a.txt",
         "fileSize": 1,
         "relatedDocs": [],

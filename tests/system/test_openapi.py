@@ -87,6 +87,7 @@ def test_the_replies_of_a_working_day_are_on_their_schemas(company, schema, monk
         people.annotator.put(f"{kind}/{task_id}", items=people.annotator.get(f"{kind}/{task_id}")["items"])
         people.annotator.post(f"tasks/{task_id}/unclaim")
         people.annotator.post("tasks/next", phase="EXTRACTION" if kind == "extraction" else "QA_GENERATION")
+    people.annotator.post(f"tasks/{people.claimed()}/skip")
     people.submitted()
     people.finished(people.task(files.saved(), "a.png"), [WEARS])
     people.finished(people.admin.post("tasks", sourceId=world.ids["video"])["taskIds"][0], [WEARS])
@@ -102,6 +103,6 @@ def test_the_replies_of_a_working_day_are_on_their_schemas(company, schema, monk
     for route in sorted(ROUTES, key=lambda route: (route.path.endswith("logout"), route.method == "DELETE")):
         if (route.method, route.path) not in answered:
             people.admin.raw(**request_for(route, world.ids, world.fields, {"force": True}))
-    # These need a failure or an AI service first. Their replies have the shapes of their neighbours'.
+    # These need a failure, a long job or an AI service first. Their replies have the shapes of their neighbours'.
     unanswered = {path.rpartition("/")[2] for _, path in {(r.method, r.path) for r in ROUTES} - answered}
-    assert unanswered == {"regenerate-qa", "reset", "callback"}
+    assert unanswered == {"regenerate-qa", "reset", "stop", "callback"}

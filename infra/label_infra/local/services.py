@@ -46,7 +46,8 @@ def start(folder: DataFolder, supervisor: Supervisor, emulated: str = "s3,sqs") 
     with _explained("LABEL_DATABASE_URL", psycopg.Error, MigrationError):
         app_url = _prepare_database(folder, owner_url)
     servers_at = {"LABEL_APP_DATABASE_URL": app_url, "LABEL_REDIS_URL": redis_url, "AWS_ENDPOINT_URL": endpoint}
-    return Services(owner_url, _function_environment(declared, endpoint) | servers_at)
+    sealing = {"LABEL_SEALING_KEY": folder.secret("sealing_key")}
+    return Services(owner_url, _function_environment(declared, endpoint) | servers_at | sealing)
 
 
 def resume_jobs(services: Services) -> None:

@@ -16,7 +16,6 @@ import click
 from label_backend.accounts import service as accounts
 from label_backend.accounts import store as users
 from label_backend.ai import operator
-from label_backend.ai import service as ai
 from label_backend.companies import service as companies
 from label_backend.plumbing.database import owner_transaction
 from label_infra import admin_account
@@ -143,7 +142,7 @@ def _greet(folder: DataFolder, url: str, with_demo: bool) -> None:
         click.echo("Demo users of company default: demo-admin, demo-reviewer, demo-annotator, demo-uploader")
         click.echo(f"Demo password: {folder.recall('demo_password')}")
         click.echo(f"Demo export:   {folder.path / 'demo-train.jsonl'}")
-    if ai.is_the_provider():
+    if operator.named_provider() == operator.ProviderName.SERVICE:
         click.echo(f"S3 for the AI service: {os.environ['AWS_ENDPOINT_URL']} (key and secret: local)")
     click.echo(f"Data and logs: {folder.path}")
     click.echo(f"Ready at {url} (routes: {url}/api/openapi.json). Ctrl+C stops it.")

@@ -6,7 +6,7 @@ import time
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from label_backend.ai import endpoints, failures, instructions, operator, slots
+from label_backend.ai import endpoints, failures, instructions, operator, own, slots
 from label_backend.ai.endpoints import Endpoint
 from label_backend.ai.purposes import Purpose
 from label_backend.config import keys
@@ -70,6 +70,7 @@ class Call:
             purpose=self.purpose,
             target_id=self.target_id,
             provider=self.endpoint.provider,
+            own_key=self.endpoint.own is not None,
             model=self.model,
             prompt_sha256=self.prompt_sha256,
             prompt_tokens=_count(counts.get("prompt_tokens")),
@@ -80,12 +81,14 @@ class Call:
         tx.after_commit.append(lambda: logs.count(ModelCalls=1, ModelCallsFailed=int(bool(cause)), ModelTokens=tokens))
 
     def _post_once(self, path: str, request: Row, quote: bool) -> Row:
-        with slots.held(self.endpoint.base_url, urgent=self.urgent):
+        with slots.held(self.endpoint.account, urgent=self.urgent):
+            with transaction(self.company_id) as tx:  # After the wait, in which other calls may have used it up.
+                own.check_cap(tx)
             try:
                 reply = self.endpoint.send("POST", path, json=request, quote=quote)
             except (failures.Final, failures.Passing) as failure:
                 if isinstance(failure, failures.Passing) and failure.retry_after:
-                    slots.pause(self.endpoint.base_url, failure.retry_after)
+                    slots.pause(self.endpoint.account, failure.retry_after)
                 self._enter_alone(None, failure.text)
                 raise
         self._enter_alone(reply.get("usage"), None)
@@ -113,11 +116,12 @@ def prepare(
     """With the settings of the `owner` row's project. `predicates` are those of the facts to ask about."""
     project_id = owner["project_id"]
     endpoint = endpoints.in_force(tx, project_id)
+    own.check_cap(tx)
     model_key, prompt_key = _SETTINGS[purpose]
     model = model or config.value(tx, model_key, project_id)
     config.check_model(tx, model, "model")
     prompt, ontology = config.value(tx, prompt_key, project_id), config.ontology(tx, project_id)
-    written = instructions.write(prompt_key, prompt, ontology, predicates, endpoint.provider)
+    written = instructions.write(prompt_key, prompt, ontology, predicates, endpoint)
     return Call(endpoint, owner["company_id"], project_id, purpose, target_id, model, written, urgent, ontology)
 
 

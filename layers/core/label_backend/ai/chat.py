@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from urllib.parse import quote, urlsplit
 
-from label_backend.ai import boxes, endpoints, failures, operator, reasoning, replies, tuning, zhipu
+from label_backend.ai import boxes, endpoints, failures, reasoning, replies, tuning, zhipu
 from label_backend.ai.calls import Call
 from label_backend.ai.tuning import Stage, Tuning, TuningOrder
 from label_backend.plumbing.database import Row
@@ -31,7 +31,7 @@ def extract_image(call: Call, unit: Row) -> list[object]:
     from label_media import images
 
     jpeg = _fitted(SOURCE_BUCKET.get(unit["image_path"]), PICTURE_PIXELS)
-    declared = operator.settings().box_scale
+    declared = call.endpoint.settings.box_scale
     scale = images.size_of(jpeg) if declared == "pixels" else (int(declared), int(declared))
     answer = _ask(call, [_picture(call, jpeg), _words("The picture's items, as JSON:")])
     return [boxes.in_pixels(entry, scale, unit) for entry in replies.entries_in(answer, "items")]
@@ -132,7 +132,7 @@ def _complete(call: Call, messages: Sequence[object], hints: Row) -> Row:
 
     def post(extra: Row) -> Row:
         options = {
-            name: value for name, value in (extra | operator.settings().chat_options).items() if value is not None
+            name: value for name, value in (extra | call.endpoint.settings.chat_options).items() if value is not None
         }
         return call.post("chat/completions", options | {"model": call.model, "messages": messages, "stream": False})
 
@@ -170,7 +170,7 @@ def _answer(reply: Row) -> str:
 
 
 def _is_zhipu(call: Call) -> bool:
-    dialect = operator.settings().dialect
+    dialect = call.endpoint.settings.dialect
     host = f".{urlsplit(call.endpoint.base_url).hostname}"
     return host.endswith(_ZHIPU_HOSTS) if dialect == "auto" else dialect == "zhipu"
 

@@ -11,8 +11,9 @@ from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from label_backend.ai import failures, operator
+from label_backend.ai import failures, operator, own
 from label_backend.ai.operator import ProviderName
+from label_backend.ai.own import Own
 from label_backend.config import checks, keys
 from label_backend.config import service as config
 from label_backend.plumbing.database import Row, Tx
@@ -37,16 +38,27 @@ _keys_sent: set[str] = set()  # To blot out of what a server says, also once the
 class Endpoint:
     provider: ProviderName
     base_url: str
+    own: Own | None = None
+    """None on the operator's key."""
+
+    @property
+    def settings(self) -> operator.Settings:
+        """Those that describe the server."""
+        return operator.checked(self.own.options) if self.own else operator.settings()
+
+    @property
+    def account(self) -> str:
+        """The calls that share a rate limit have the same."""
+        return f"{self.base_url} {self.own.company_id}" if self.own else self.base_url
 
     def send(self, method: str, path: str, *, seconds: float | None = None, quote: bool = True, **content: Any) -> Row:
         """The reply's JSON object, empty if it has none. With `quote`, a failure repeats what the server said."""
         import httpx
 
-        settings = operator.settings()
         self._check_allowed()
-        seconds = seconds or settings.timeout_seconds
+        seconds = seconds or operator.settings().timeout_seconds
         headers = {}
-        if key := operator.api_key():
+        if key := (self.own or operator).api_key():
             _keys_sent.add(key)
             headers["Authorization"] = f"Bearer {key}"
         deadline = time.monotonic() + seconds
@@ -77,6 +89,8 @@ class Endpoint:
 
     @property
     def is_allowed(self) -> bool:
+        if self.own:  # Only the operator can have given it.
+            return True
         settings = operator.settings()
         return self.provider is settings.provider and self.base_url in _admitted(settings)
 
@@ -92,10 +106,17 @@ class Endpoint:
 
 
 def in_force(tx: Tx, project_id: int) -> Endpoint:
-    operator.require_model()
+    own.require_model(tx)
+    if found := own.read(tx):
+        return of_own(found)
     if operator.settings().provider is ProviderName.SERVICE:
         return of_service()
     return Endpoint(ProviderName.CHAT, _chat_root(config.value(tx, keys.BASE_URL, project_id)))
+
+
+def of_own(found: Own) -> Endpoint:
+    root = _chat_root if found.provider is ProviderName.CHAT else _service_root
+    return Endpoint(found.provider, root(found.base_url), found)
 
 
 def of_service() -> Endpoint:
@@ -107,7 +128,7 @@ def of_service() -> Endpoint:
             "The AI service has no address. Ask the operator to set LABEL_AI_BASE_URL.",
             "尚未配置 AI 服务的地址，请运维人员设置 LABEL_AI_BASE_URL。",
         )
-    return Endpoint(ProviderName.SERVICE, f"{base_url.rstrip('/').removesuffix('/api/v1')}/api/v1")
+    return Endpoint(ProviderName.SERVICE, _service_root(base_url))
 
 
 def error_in(body: Row) -> tuple[str, str]:
@@ -140,6 +161,10 @@ def _admitted(settings: operator.Settings) -> set[str]:
 def _chat_root(url: str) -> str:
     """People paste the whole address from a provider's example."""
     return url.strip().rstrip("/").removesuffix("/chat/completions")
+
+
+def _service_root(url: str) -> str:
+    return f"{url.rstrip('/').removesuffix('/api/v1')}/api/v1"
 
 
 def _json_object(received: bytearray) -> Row:

@@ -15,7 +15,8 @@ _TOO_LONG = Text(
 )
 _UNKNOWN_MODEL = Text("It has no such model. Check the model's name.", "该模型不存在，请核对模型名称。")
 _BAD_KEY = Text(
-    "It refused the key; ask the operator to check LABEL_AI_API_KEY.", "密钥被拒绝，请运维人员检查 LABEL_AI_API_KEY。"
+    "It refused the key; ask the operator to check LABEL_AI_API_KEY, or the company's own.",
+    "密钥被拒绝，请运维人员检查 LABEL_AI_API_KEY 或本公司自己的密钥。",
 )
 _BAD_ADDRESS = Text("Check the base URL and the model's name.", "请核对 API 地址和模型名称。")
 _REFUSED = Text("It did not accept the request.", "请求未被接受。")

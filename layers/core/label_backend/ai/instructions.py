@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Collection
 
-from label_backend.ai import operator
+from label_backend.ai.endpoints import Endpoint
 from label_backend.ai.operator import ProviderName
 from label_backend.config import keys, prompts
 from label_backend.config.keys import Key
@@ -31,10 +31,10 @@ _SCALES = {
 }
 
 
-def write(key: Key, prompt: str, ontology: Ontology | None, predicates: Collection[str], provider: ProviderName) -> str:
+def write(key: Key, prompt: str, ontology: Ontology | None, predicates: Collection[str], endpoint: Endpoint) -> str:
     guidance = _guidance(key, ontology, predicates) if ontology else ""
     # An AI service places the material itself, and asks its model for whatever shape it likes.
-    values = {"ontology": guidance} | (_MATERIAL if provider is ProviderName.CHAT else {})
+    values = {"ontology": guidance} | (_MATERIAL if endpoint.provider is ProviderName.CHAT else {})
 
     def filled(found: re.Match[str]) -> str:
         return values.get(found["name"], found[0])
@@ -42,16 +42,16 @@ def write(key: Key, prompt: str, ontology: Ontology | None, predicates: Collecti
     parts = [prompts.PLACEHOLDER.sub(filled, prompt)]
     if "ontology" not in prompts.placeholders(prompt):
         parts.append(guidance)
-    if provider is ProviderName.CHAT:
-        parts += [_ONLY_DATA, _reply_form(key)]
+    if endpoint.provider is ProviderName.CHAT:
+        parts += [_ONLY_DATA, _reply_form(key, endpoint.settings.box_scale)]
     return "\n\n".join(part for part in parts if part)
 
 
-def _reply_form(key: Key) -> str:
+def _reply_form(key: Key, box_scale: str) -> str:
     """Not part of the prompt, so that no edit can make the replies unreadable."""
     if key not in _SHAPES:
         return "Reply with the description alone, in plain text."
-    scale = f" {_SCALES[operator.settings().box_scale]}" if key is keys.PROMPT_EXTRACT_IMAGE else ""
+    scale = f" {_SCALES[box_scale]}" if key is keys.PROMPT_EXTRACT_IMAGE else ""
     return f"Reply with JSON alone, in this form, with an empty list if there is nothing:\n{_SHAPES[key]}{scale}"
 
 

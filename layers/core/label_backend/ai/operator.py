@@ -8,7 +8,6 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Json, Valida
 from label_backend.plumbing import environment, secrets_manager
 from label_backend.plumbing.choices import Choice
 from label_backend.plumbing.errors import Code, Refusal
-from label_backend.plumbing.messages import Text
 
 _PREFIX = "LABEL_AI_"
 _Lower = BeforeValidator(str.lower)
@@ -75,13 +74,3 @@ def max_calls() -> int:
         return settings().max_calls
     except Refusal:
         return 1
-
-
-def require_model(instead: Text | None = None) -> None:
-    if not has_model():
-        said = Text(
-            "No model is configured; the operator can set LABEL_AI_PROVIDER.",
-            "尚未配置模型，运维人员可设置 LABEL_AI_PROVIDER。",
-        )
-        said = said + instead if instead else said
-        raise Refusal(Code.AI_NOT_CONFIGURED, said.en, said.zh)

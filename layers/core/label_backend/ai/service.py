@@ -4,9 +4,9 @@ from urllib.parse import quote
 
 from pydantic.alias_generators import to_snake
 
-from label_backend.ai import boxes, endpoints, failures, operator, tuning
+from label_backend.ai import boxes, endpoints, failures, tuning
 from label_backend.ai.calls import Call
-from label_backend.ai.operator import ProviderName
+from label_backend.ai.endpoints import Endpoint
 from label_backend.ai.tuning import Stage, Tuning, TuningOrder
 from label_backend.plumbing.database import Row
 from label_backend.plumbing.storage import EXPORT_BUCKET, SOURCE_BUCKET
@@ -15,13 +15,9 @@ _ACCEPT_SECONDS = 30
 _STAGES = {"SUCCESS": Stage.SUCCEEDED, "FAILED": Stage.FAILED}
 
 
-def is_the_provider() -> bool:
-    return operator.named_provider() == ProviderName.SERVICE
-
-
-def start(operation: str, request: Row) -> None:
+def start(endpoint: Endpoint, operation: str, request: Row) -> None:
     """Ask for work that ends with a callback. No cause quotes the reply, which may echo the callback's secret."""
-    endpoints.of_service().send("POST", operation, seconds=_ACCEPT_SECONDS, quote=False, json=request)
+    endpoint.send("POST", operation, seconds=_ACCEPT_SECONDS, quote=False, json=request)
 
 
 def start_description(call: Call, request: Row) -> None:

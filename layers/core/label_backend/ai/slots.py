@@ -1,4 +1,4 @@
-"""The cap on concurrent calls to one address, shared by all workers. While Redis is down, no call is made."""
+"""The cap on concurrent calls to one account, shared by all workers. While Redis is down, no call is made."""
 
 import hashlib
 import math
@@ -36,12 +36,12 @@ return 0
 
 
 @contextmanager
-def held(base_url: str, *, urgent: bool) -> Iterator[None]:
+def held(account: str, *, urgent: bool) -> Iterator[None]:
     """Urgent calls go first, and where there are several slots, the others leave one free for them."""
     settings, ticket = operator.settings(), secrets.token_hex(8)
     limit = settings.max_calls if urgent else max(settings.max_calls - 1, 1)
-    holders, line = _key(base_url, "holders"), _key(base_url, "urgent" if urgent else "bulk")
-    keys = [holders, _key(base_url, "urgent"), line, _key(base_url, "pause")]
+    holders, line = _key(account, "holders"), _key(account, "urgent" if urgent else "bulk")
+    keys = [holders, _key(account, "urgent"), line, _key(account, "pause")]
     arguments = [ticket, limit, PATIENCE_SECONDS + 1, settings.timeout_seconds + _SPARE_SECONDS]
     give_up_at = time.monotonic() + PATIENCE_SECONDS
     try:
@@ -57,9 +57,9 @@ def held(base_url: str, *, urgent: bool) -> Iterator[None]:
             redis.zrem(line, ticket)
 
 
-def pause(base_url: str, seconds: int) -> None:
+def pause(account: str, seconds: int) -> None:
     """One worker was told Retry-After, and all of them honour it."""
-    key = _key(base_url, "pause")
+    key = _key(account, "pause")
     with suppress(Unavailable), redis_store.connection() as redis:
         if not redis.set(key, "", ex=seconds, nx=True):
             redis.expire(key, seconds, gt=True)
@@ -70,5 +70,5 @@ def _take(keys: list[str], arguments: list[object]) -> int:
         return int(str(redis.eval(_TAKE, len(keys), *keys, *map(str, arguments))))
 
 
-def _key(base_url: str, part: str) -> str:
-    return redis_store.model_calls_key(hashlib.sha256(base_url.encode()).hexdigest()[:16], part)
+def _key(account: str, part: str) -> str:
+    return redis_store.model_calls_key(hashlib.sha256(account.encode()).hexdigest()[:16], part)

@@ -20,7 +20,7 @@ routes = Routes()
 def claim_next_task(
     tx: Tx, caller: Caller, query: NextQuery, body: NextTask
 ) -> ExtractionWorkspace | QaWorkspace | None:
-    """Claim the oldest free task and open it. The data is null when there is none. Filters go in either place."""
+    """Claim the free task of highest priority, then age, and open it; or null. Filters go in either place."""
     wanted = NextTask(**query.model_dump(exclude_none=True) | body.model_dump(exclude_unset=True))
     task = claims.claim_next(tx, caller, wanted)
     if task is None:

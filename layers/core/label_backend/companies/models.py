@@ -1,9 +1,10 @@
 from typing import Annotated
 
-from pydantic import StringConstraints
+from pydantic import Field, StringConstraints
 
 from label_backend.accounts.models import AccountStatus
-from label_backend.plumbing.models import Model, Time
+from label_backend.ai.operator import ProviderName
+from label_backend.plumbing.models import MAX_ID, ClosedModel, Model, Time
 
 
 class NewCompany(Model):
@@ -17,3 +18,38 @@ class Company(Model):
     company_name: str
     status: AccountStatus
     created_at: Time
+
+
+class AiChange(ClosedModel):
+    shared: bool = False
+    """Back to the operator's provider and key."""
+    provider: ProviderName | None = None
+    url: Annotated[str, StringConstraints(strip_whitespace=True)] | None = None
+    key: str | None = Field(default=None, repr=False)
+    """Empty for a server that asks for none."""
+    dialect: str | None = None
+    box_scale: str | None = None
+    chat_options: str | None = None
+    monthly_tokens: int | None = Field(default=None, ge=0, le=MAX_ID)
+    """Null, where it is given, lifts the cap."""
+
+
+class AiState(Model):
+    provider: ProviderName | None
+    """Null where it shares the operator's."""
+    base_url: str | None
+    has_key: bool
+    monthly_tokens: int | None
+    tokens_this_month: int
+
+
+class Usage(Model):
+    company_code: str
+    monthly_tokens: int | None
+    project: str
+    model: str
+    own_key: bool
+    calls: int
+    failed_calls: int
+    prompt_tokens: int
+    completion_tokens: int

@@ -25,7 +25,7 @@ def create(tx: Tx, new: NewCompany, admin: NewUser) -> Company:
     tx.enter_company(company.id)
     projects.insert_default(tx)
     accounts.create(tx, None, admin)
-    _record(tx, company, "COMPANY_CREATE", admin=admin.username)
+    record(tx, company, "COMPANY_CREATE", admin=admin.username)
     return company
 
 
@@ -36,7 +36,7 @@ def set_status(tx: Tx, code: str, status: AccountStatus) -> Company:
     if status is AccountStatus.DISABLED:
         users.end_all_tokens(tx)
     permission_cache.forget(tx)
-    _record(tx, company, "COMPANY_STATUS_CHANGE", status=status)
+    record(tx, company, "COMPANY_STATUS_CHANGE", status=status)
     return company
 
 
@@ -44,7 +44,7 @@ def reset_admin(tx: Tx, code: str, admin: NewUser) -> User:
     company = enter(tx, code)
     users.set_login_failures(tx, code, admin.username, 0)
     user = accounts.restore_admin(tx, admin)
-    _record(tx, company, "COMPANY_ADMIN_RESET", admin=user.username)
+    record(tx, company, "COMPANY_ADMIN_RESET", admin=user.username)
     return user
 
 
@@ -56,6 +56,6 @@ def enter(tx: Tx, code: str) -> Company:
     return company
 
 
-def _record(tx: Tx, company: Company, operation: str, **detail: object) -> None:
+def record(tx: Tx, company: Company, operation: str, **detail: object) -> None:
     entry = audit_trail.Entry(operation, "COMPANY", company_id=company.id, target_id=company.id, detail=detail)
     audit_trail.record_with(tx, entry)

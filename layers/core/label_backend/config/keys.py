@@ -8,7 +8,7 @@ from label_backend.plumbing import environment
 from label_backend.plumbing.messages import Text
 
 _DAY = 86_400
-_review_mode = checks.one_of(ReviewMode.INDEPENDENT, ReviewMode.SELF)
+_review_mode = checks.one_of(*ReviewMode)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 from enum import auto
 from typing import Annotated
 
-from pydantic import StringConstraints
+from pydantic import BeforeValidator, Field, StringConstraints
 
 from label_backend.plumbing.choices import Choice
 from label_backend.plumbing.models import Message, Model, TextId
@@ -20,6 +20,20 @@ class ReviewMode(Choice):
     INDEPENDENT = auto()
     SELF = auto()
     AUTO = auto()
+
+
+WEAKEST_FIRST = (ReviewMode.AUTO, ReviewMode.SELF, ReviewMode.INDEPENDENT)
+
+
+def _listed(value: object) -> object:
+    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+
+ReviewModes = Annotated[
+    list[ReviewMode],
+    BeforeValidator(_listed, json_schema_input_type=list[ReviewMode] | str),
+    Field(min_length=1, description="One, or several in a list or between commas. INDEPENDENT,SELF leaves out AUTO."),
+]
 
 
 class Setting(Model):

@@ -50,13 +50,6 @@ class Options(Model):
     system_prompt: str = ""
 
 
-class AffectedBatch(Model):
-    id: int
-    fine_tuned_model: str | None
-    later_models: Annotated[list[str], OMIT_IF_FALSE] = Field(default_factory=list)
-    """Those that were tuned from that model, or from one of these."""
-
-
 class Batch(Model):
     id: int
     project_id: int

@@ -14,6 +14,7 @@ from label_backend.plumbing.messages import Text
 from label_backend.plumbing.paging import Filter, Page
 from label_backend.plumbing.storage import EXPORT_BUCKET
 from label_backend.projects import service as projects
+from label_backend.samples import recall
 from label_backend.samples import store as samples
 from label_backend.samples.models import Exported, SampleFilter
 
@@ -21,7 +22,7 @@ _IDS_IN_MESSAGE = 10
 
 
 def create(tx: Tx, caller: Caller, request: NewBatch) -> Batch:
-    store.lock_samples(tx)
+    recall.lock(tx)
     options: Row = {}
     if request.filter is None:
         chosen = _by_id(tx, set(request.sample_ids or ()))

@@ -1,5 +1,4 @@
 from collections.abc import Sequence
-from typing import Literal
 
 from label_backend.exports import states
 from label_backend.exports.models import Batch, Format
@@ -13,11 +12,6 @@ BATCHES = Listing(Batch, "export_batch", "b", "b.*")
 _SOME_MEMBERS = """(SELECT sample_id, is_dev FROM export_batch_member WHERE batch_id = %(id)s AND sample_id > %(after)s
                     ORDER BY sample_id LIMIT %(limit)s) m,
                    LATERAL (SELECT * FROM training_dataset WHERE id = m.sample_id OFFSET 0) d"""
-
-
-def lock_samples(tx: Tx) -> None:
-    """Held to choose samples for a batch and to withdraw them, so that neither overlooks the other."""
-    tx.lock("samples")
 
 
 def insert(tx: Tx, project_id: int, batch_format: Format, options: Row, user_id: int) -> Row:
@@ -65,7 +59,7 @@ def last_member_id(tx: Tx, batch_id: int) -> int:
 def members(tx: Tx, batch_id: int, after: int, limit: int) -> list[Row]:
     return tx.all(
         f"""SELECT d.id, d.source_id, d.approval_id, d.sample_type, d.question, d.question_key, d.answer, d.image_path,
-                m.is_dev, {FACT_IDS}
+                d.corrected_by, m.is_dev, {FACT_IDS}
             FROM {_SOME_MEMBERS} ORDER BY d.id""",
         id=batch_id,
         after=after,
@@ -175,23 +169,4 @@ def mark_failed(tx: Tx, batch_id: int, cause: Text) -> None:
         id=batch_id,
         cause=cause,
         **states.FAIL.params,
-    )
-
-
-def holding(tx: Tx, column: Literal["id", "source_id"], ids: list[int]) -> list[Row]:
-    """The batches, built or building, that hold one of these samples, or a sample of one of these sources."""
-    # A model that is tuned from another, or from its checkpoint "name:step", starts with all that that one learnt.
-    return tx.all(
-        f"""SELECT id, fine_tuned_model, ARRAY(
-                WITH RECURSIVE line (name) AS (
-                    SELECT b.fine_tuned_model
-                    UNION SELECT later.fine_tuned_model FROM line, finetune_run r, export_batch later
-                    WHERE lower(name) IN (lower(r.base_model), regexp_replace(lower(r.base_model), ':[^:]*$', ''))
-                        AND later.id = r.batch_id AND later.fine_tuned_model = r.model_name)
-                SELECT name FROM line WHERE name <> b.fine_tuned_model ORDER BY name) AS later_models
-            FROM export_batch b WHERE id IN (
-                SELECT m.batch_id FROM training_dataset d JOIN export_batch_member m ON m.sample_id = d.id
-                WHERE d.{column} = ANY(%(ids)s::bigint[]))
-            ORDER BY id""",
-        ids=ids,
     )

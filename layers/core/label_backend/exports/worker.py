@@ -9,7 +9,7 @@ from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx
 from label_backend.plumbing.errors import Code, Refusal
 from label_backend.plumbing.leases import Lease, Worker
 from label_backend.plumbing.messages import Text
-from label_backend.samples import provenance
+from label_backend.samples import provenance, recall
 from label_backend.samples import store as samples
 from label_backend.samples.models import SampleFilter, SampleType
 
@@ -37,7 +37,7 @@ def _build(lease: Lease) -> None:
 def _choose_the_rest(lease: Lease, wanted: SampleFilter) -> None:
     while True:
         with lease.step() as tx:
-            store.lock_samples(tx)
+            recall.lock(tx)
             after = store.last_member_id(tx, lease.target_id)
             chosen = store.candidates(tx, samples.approved(wanted), after, ROWS_AT_ONCE)
             store.add_members(tx, lease.target_id, chosen)
@@ -76,7 +76,7 @@ def _too_many(written: int) -> Refusal:
 
 
 def _show_failure(tx: Tx, lease: Lease, cause: Text) -> None:
-    store.lock_samples(tx)
+    recall.lock(tx)
     while store.free_members(tx, lease.target_id, ROWS_AT_ONCE):
         pass
     store.mark_failed(tx, lease.target_id, cause)

@@ -1,12 +1,14 @@
 from enum import auto
+from typing import Annotated
 
 from pydantic import Field, SkipValidation
 
 from label_backend.facts.models import CroppedQuadruple, Quadruple, Triple
 from label_backend.plumbing.choices import Choice
-from label_backend.plumbing.models import Message, Model
+from label_backend.plumbing.models import OMIT_IF_FALSE, Message, Model
+from label_backend.samples.models import Affected
 from label_backend.sources.models import ImageUnit, TextUnit
-from label_backend.tasks.models import MAX_ITEMS, Generator, QaStatus, Revised, Submitted, Task
+from label_backend.tasks.models import MAX_ITEMS, Approval, Generator, QaStatus, Revised, Submitted, Task
 
 # Which of the two an item must be depends on its task, so it is checked once that is known.
 Item = SkipValidation[Triple | Quadruple]
@@ -40,10 +42,13 @@ class ExtractionWorkspace(Model):
     task: Task
     unit: TextUnit | ImageUnit
     items: list[Triple] | list[CroppedQuadruple]
+    retracted_item_indexes: Annotated[list[int], OMIT_IF_FALSE]
+    """The items whose facts have been retracted. Approving one again, unchanged, does not bring it back."""
     revision: int
     is_final: bool
     suggestion: Suggestion
     qa_generation: QaGeneration
+    affected_batches: Affected
 
 
 class ExtractionDraft(Revised):
@@ -53,6 +58,11 @@ class ExtractionDraft(Revised):
 class ExtractionSubmission(Submitted):
     items: list[Item] | None = Field(default=None, max_length=MAX_ITEMS)
     """Without them, what the workspace shows is submitted."""
+
+
+class ExtractionApproval(Approval):
+    items: list[Item] | None = Field(default=None, max_length=MAX_ITEMS)
+    """The whole list with your corrections, which are recorded as yours."""
 
 
 class Regeneration(Model):

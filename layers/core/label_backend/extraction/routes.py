@@ -1,11 +1,17 @@
 from label_backend.extraction import service
-from label_backend.extraction.models import ExtractionDraft, ExtractionSubmission, ExtractionWorkspace, Regeneration
+from label_backend.extraction.models import (
+    ExtractionApproval,
+    ExtractionDraft,
+    ExtractionSubmission,
+    ExtractionWorkspace,
+    Regeneration,
+)
 from label_backend.plumbing.audit_trail import Audit
 from label_backend.plumbing.database import Tx
 from label_backend.plumbing.identity import Caller, Role
 from label_backend.plumbing.models import TextId
 from label_backend.plumbing.routing import Routes
-from label_backend.tasks.models import Approval, Rejection
+from label_backend.tasks.models import Rejection
 
 routes = Routes()
 
@@ -29,8 +35,8 @@ def submit_extraction(tx: Tx, caller: Caller, task_id: TextId, body: ExtractionS
 
 
 @routes.post("/api/extraction/{taskId}/approve", Role.REVIEWER, Audit("EXTRACTION_APPROVE", "TASK", ("revision",)))
-def approve_extraction(tx: Tx, caller: Caller, task_id: TextId, body: Approval) -> ExtractionWorkspace:
-    """Make the items facts, cut their crops, and queue their QA pairs."""
+def approve_extraction(tx: Tx, caller: Caller, task_id: TextId, body: ExtractionApproval) -> ExtractionWorkspace:
+    """Make the items facts, with any corrections of yours, cut their crops, and queue their QA pairs."""
     return service.approve(tx, caller, task_id, body)
 
 

@@ -1,7 +1,10 @@
-from label_backend.ai import operator
+from collections.abc import Sequence
+
+from label_backend.ai import own
 from label_backend.config import service as config
-from label_backend.extraction import conformance, items
+from label_backend.extraction import approval, conformance, items
 from label_backend.extraction.models import (
+    ExtractionApproval,
     ExtractionDraft,
     ExtractionSubmission,
     ExtractionWorkspace,
@@ -9,18 +12,18 @@ from label_backend.extraction.models import (
     Regeneration,
     Suggestion,
 )
-from label_backend.facts import crops
 from label_backend.facts import store as facts
-from label_backend.plumbing import jobs
 from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.identity import Caller, Role
 from label_backend.plumbing.messages import Text
-from label_backend.plumbing.states import Transition
+from label_backend.projects import service as projects
+from label_backend.samples import recall
 from label_backend.sources import units
-from label_backend.tasks import access, drafts, progress, results, review, states, suggestions
+from label_backend.tasks import access, drafts, pairing, progress, results, review, states, suggestions, versions
 from label_backend.tasks import store as tasks
-from label_backend.tasks.models import Approval, Generator, Phase, QaStatus, Task
+from label_backend.tasks.models import Generator, Phase, QaStatus, Task
 from label_backend.tasks.results import Result
+from label_backend.tasks.review import Approved
 
 
 def get(tx: Tx, caller: Caller, task_id: int) -> ExtractionWorkspace:
@@ -36,27 +39,35 @@ def save(tx: Tx, caller: Caller, task_id: int, draft: ExtractionDraft) -> Extrac
 
 
 def submit(tx: Tx, caller: Caller, task_id: int, submission: ExtractionSubmission) -> ExtractionWorkspace:
+    task, source = access.find(tx, task_id, Phase.EXTRACTION), None
+    if review.is_automatic(tx, task["project_id"], Phase.EXTRACTION):
+        source, _ = approval.lock(tx, task)
     task, result = drafts.open_draft(tx, caller, task_id, Phase.EXTRACTION, submission)
     unit = access.unit_of(tx, task)
     shown = result.items if submission.nothing_to_label else _current(result, unit)  # That declines a suggestion.
-    stored = items.checked(shown if submission.items is None else submission.items, unit, complete=True)
-    if ontology := config.ontology(tx, task["project_id"]):
-        stored = conformance.required(stored, ontology)
+    stored = ready(tx, task, unit, shown if submission.items is None else submission.items)
     task, result = drafts.submit(tx, caller, task, result, stored, submission)
     results.credit_suggestion(tx, task_id, unit["suggestion"], stored)
+    if source:
+        return _conclude(tx, source, unit, review.approve(tx, task, result, review.UNREVIEWED))
     return workspace(tx, task, result, unit)
 
 
-def approve(tx: Tx, caller: Caller, task_id: int, request: Approval) -> ExtractionWorkspace:
-    approved = review.approve(tx, caller, task_id, Phase.EXTRACTION, request)
-    task, unit = approved.task, access.unit_of(tx, approved.task)
-    if approved.result.items:
-        facts.insert_approved(tx, task_id, approved.id)
-        if unit["image_path"] and crops.are_quick(unit, boxed := facts.rows_of_unit(tx, unit["id"])):
-            facts.set_crops(tx, dict(crops.cut(task_id, unit, boxed)))
-        task = _queue_qa(tx, task, states.QUEUE_QA)
-    progress.refresh(tx, approved.source)
-    return workspace(tx, task, approved.result, unit)
+def approve(tx: Tx, caller: Caller, task_id: int, request: ExtractionApproval) -> ExtractionWorkspace:
+    source, task = approval.lock(tx, access.find(tx, task_id, Phase.EXTRACTION))
+    verdict = review.verdict_of(tx, caller, task)
+    result, unit = results.read(tx, task_id), access.unit_of(tx, task)
+    drafts.check_revision(result, request)
+    corrected = None if request.items is None else ready(tx, task, unit, request.items)
+    drafts.check_correction(result, corrected, request)
+    return _conclude(tx, source, unit, review.approve(tx, task, result, verdict, corrected))
+
+
+def ready(tx: Tx, task: Row, unit: Row, given: Sequence[object]) -> list[Row]:
+    """The items as they are stored, if they are fit to become facts."""
+    stored = items.checked(given, unit, complete=True)
+    ontology = config.ontology(tx, task["project_id"])
+    return conformance.required(stored, ontology) if ontology else stored
 
 
 def reject(tx: Tx, caller: Caller, task_id: int, reason: str) -> ExtractionWorkspace:
@@ -69,7 +80,8 @@ def pre_annotate(tx: Tx, caller: Caller, task_id: int) -> ExtractionWorkspace:
     else:
         task = access.held(tx, caller, task_id, Phase.EXTRACTION)
     states.SUGGEST.apply(task["status"])
-    operator.require_model()
+    projects.require_open(tx, task["project_id"])
+    own.require_model(tx)
     suggestions.request_afresh(tx, task["unit_id"])
     return workspace(tx, task)
 
@@ -77,34 +89,42 @@ def pre_annotate(tx: Tx, caller: Caller, task_id: int) -> ExtractionWorkspace:
 def regenerate_qa(tx: Tx, task_id: int, request: Regeneration) -> ExtractionWorkspace:
     task = access.find(tx, task_id, Phase.EXTRACTION, lock=True)
     if request.generator is Generator.MODEL:
-        operator.require_model(Text("Use TEMPLATE.", "请改用 TEMPLATE。"))
-    return workspace(tx, _queue_qa(tx, task, states.RETRY_QA, request.generator))
+        own.require_model(tx, Text("Use TEMPLATE.", "请改用 TEMPLATE。"))
+    states.RETRY_QA.apply(task["qa_status"])
+    return workspace(tx, pairing.request(tx, task, at_once=True, generator=request.generator))
 
 
-def workspace(tx: Tx, task: Row, result: Result | None = None, unit: Row | None = None) -> ExtractionWorkspace:
+def workspace(
+    tx: Tx, task: Row, result: Result | None = None, unit: Row | None = None, withdrawn: Sequence[int] = ()
+) -> ExtractionWorkspace:
     result, unit = result or results.read(tx, task["id"]), unit or access.unit_of(tx, task)
-    has_crops = result.is_final and unit["image_path"]
-    qa_task = (
-        tasks.find_for_unit(tx, task["unit_id"], Phase.QA_GENERATION) if task["qa_status"] == QaStatus.DONE else None
-    )
+    shown = _current(result, unit)
+    approved = facts.rows_of_unit(tx, unit["id"]) if result.is_final or task["was_approved"] else []
+    matched, _ = versions.match([fact for fact in approved if not fact["is_superseded"]], shown)
+    if result.is_final and unit["image_path"]:
+        shown = [item | {"cropUrl": fact and facts.crop_url(fact)} for item, fact in zip(shown, matched, strict=True)]
+    may_have_qa_task = task["qa_status"] == QaStatus.DONE or task["was_approved"]
+    qa_task = tasks.find_for_unit(tx, task["unit_id"], Phase.QA_GENERATION) if may_have_qa_task else None
     return ExtractionWorkspace(
         task=Task.model_validate(task),
         unit=units.shown(unit),
-        items=facts.of_unit(tx, unit["id"]) if has_crops else _current(result, unit),
+        items=shown,
+        retracted_item_indexes=[index for index, fact in enumerate(matched) if fact and fact["retracted"]],
         revision=result.revision,
         is_final=result.is_final,
         suggestion=Suggestion.model_validate(unit["suggestion"] or {}),
         qa_generation=QaGeneration(
             status=task["qa_status"], qa_task_id=qa_task and qa_task["id"], error_message=task["qa_error"]
         ),
+        affected_batches=recall.holding(tx, "id", list(withdrawn)),
     )
 
 
-def _queue_qa(tx: Tx, task: Row, transition: Transition[QaStatus], generator: Generator | None = None) -> Row:
-    task = tasks.update(tx, task, qa_status=transition.apply(task["qa_status"]), qa_error=None)
-    generator = generator if operator.has_model() else Generator.TEMPLATE
-    jobs.enqueue(tx, jobs.JobKind.GENERATE_QA, task["id"], {"generator": generator})
-    return task
+def _conclude(tx: Tx, source: Row, unit: Row, approved: Approved) -> ExtractionWorkspace:
+    task, withdrawn = approval.carry_out(tx, approved, at_once=True)
+    approval.cut_quick_crops(tx, task, unit)
+    progress.refresh(tx, source)
+    return workspace(tx, task, approved.result, unit, withdrawn)
 
 
 def _current(result: Result, unit: Row) -> list[Row]:

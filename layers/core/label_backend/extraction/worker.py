@@ -1,15 +1,15 @@
-"""Makes one unit's suggestion. It writes nowhere else, so it cannot touch a person's work."""
+"""Makes one unit's suggestion. It never touches a person's work."""
 
 from label_backend.ai import calls, providers
 from label_backend.ai.purposes import Purpose
-from label_backend.extraction import proposals
+from label_backend.extraction import automatic, proposals
 from label_backend.plumbing.database import Tx
 from label_backend.plumbing.jobs import JobKind
 from label_backend.plumbing.leases import Lease, Worker
 from label_backend.plumbing.messages import Text
 from label_backend.sources import service as sources
 from label_backend.sources import units
-from label_backend.tasks import states, suggestions
+from label_backend.tasks import progress, states, suggestions
 from label_backend.tasks import store as tasks
 from label_backend.tasks.models import Phase
 
@@ -38,7 +38,11 @@ def _suggest(lease: Lease) -> None:
             entries = provider.extract_text(call, unit["text"], source["file_path"])
     items = proposals.usable(entries, unit, call.ontology)
     with lease.last_step() as tx:
+        locked = automatic.locked_source(tx, task)
         suggestions.store(tx, unit["id"], items, len(entries) - len(items), call.model, call.prompt_sha256)
+        if locked:  # An urgent one runs on QA generation's own queue, which it may not feed.
+            automatic.accept(tx, task["id"], at_once=not call.urgent)
+            progress.refresh(tx, locked)
 
 
 def _show_failure(tx: Tx, lease: Lease, cause: Text) -> None:

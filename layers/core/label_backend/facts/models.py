@@ -3,6 +3,7 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, PlainSerializer, StringConstraints, model_validator
 
+from label_backend.config.models import ReviewMode
 from label_backend.plumbing.choices import Choice
 from label_backend.plumbing.models import OMIT_IF_FALSE, OMIT_IF_NONE, Index, Model, field_problem
 
@@ -129,3 +130,4 @@ class Statement(Model):
     source_id: int
     task_id: int
     evidence: Quotation | Region
+    review_mode: ReviewMode

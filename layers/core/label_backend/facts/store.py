@@ -1,46 +1,73 @@
+from collections.abc import Sequence
+
 from label_backend.facts import states
 from label_backend.facts.models import Fact, ImageFact
-from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx
+from label_backend.facts.statements import REVIEW_MODE
+from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx, assigning, json_rows
 from label_backend.plumbing.storage import SOURCE_BUCKET
+from label_backend.tasks.review import Approved
 
 
-def insert_approved(tx: Tx, task_id: int, approval_id: int) -> None:
+def insert(tx: Tx, approved: Approved, items: Sequence[Row], first_index: int) -> None:
     tx.run(
         """INSERT INTO fact (project_id, source_id, task_id, approval_id, item_index,
-                             subject, predicate, object, item_json)
-           SELECT t.project_id, t.source_id, t.id, %(approval_id)s, place - 1,
-               item->>'subject', coalesce(item->>'predicate', item->>'relation'), item->>'object', item
-           FROM annotation_task t JOIN annotation_result r ON r.task_id = t.id,
-               jsonb_array_elements(r.result_json->'items') WITH ORDINALITY AS items (item, place)
-           WHERE t.id = %(task_id)s ORDER BY place""",
-        task_id=task_id,
-        approval_id=approval_id,
+                             subject, predicate, object, item_json, corrected_by)
+           SELECT %(project_id)s, %(source_id)s, %(id)s, %(approval_id)s, %(first_index)s + place - 1,
+               item->>'subject', coalesce(item->>'predicate', item->>'relation'), item->>'object', item,
+               (%(correctors)s::bigint[])[place]
+           FROM jsonb_array_elements(%(items)s) WITH ORDINALITY AS items (item, place) ORDER BY place""",
+        **{name: approved.task[name] for name in ("project_id", "source_id", "id")},
+        approval_id=approved.id,
+        first_index=first_index,
+        items=json_rows(items),
+        correctors=list(map(approved.corrector_of, items)),
     )
 
 
 def rows_of_unit(tx: Tx, unit_id: int) -> list[Row]:
-    """In the order of the extraction's items, which is what a pair's `itemIndexes` count."""
+    """In the order that a pair's `itemIndexes` count: the first approval's items, then what later ones added."""
     return tx.all(
-        """SELECT f.id, f.item_index, f.item_json, f.crop_path, f.status <> 'ACTIVE' AS retracted
-           FROM fact f JOIN annotation_task t ON t.id = f.task_id
-           WHERE t.unit_id = %(unit_id)s AND t.phase = 'EXTRACTION' ORDER BY f.item_index""",
+        f"""SELECT f.id, f.item_index, f.item_json, f.crop_path, f.status <> 'ACTIVE' AS retracted, f.is_superseded,
+                {REVIEW_MODE} AS review_mode
+            FROM fact f JOIN annotation_task t ON t.id = f.task_id
+            WHERE t.unit_id = %(unit_id)s AND t.phase = 'EXTRACTION' ORDER BY f.item_index""",
         unit_id=unit_id,
     )
 
 
 def of_unit(tx: Tx, unit_id: int) -> list[Fact | ImageFact]:
-    return [_shown(row) for row in rows_of_unit(tx, unit_id)]
+    return [shown(row, crop_url(row)) for row in rows_of_unit(tx, unit_id)]
 
 
-def _shown(row: Row) -> Fact | ImageFact:
+def shown(row: Row, crop: str | None = None) -> Fact | ImageFact:
     if "predicate" in row["item_json"]:
         return Fact(**row["item_json"], fact_id=row["id"], retracted=row["retracted"])
-    crop_url = row["crop_path"] and SOURCE_BUCKET.link(row["crop_path"])
-    return ImageFact(**row["item_json"], fact_id=row["id"], retracted=row["retracted"], crop_url=crop_url)
+    return ImageFact(**row["item_json"], fact_id=row["id"], retracted=row["retracted"], crop_url=crop)
 
 
-def update(tx: Tx, fact_id: int, **columns: object) -> None:
-    tx.update("fact", fact_id, **columns)
+def crop_url(row: Row) -> str | None:
+    return SOURCE_BUCKET.link(row["crop_path"]) if row["crop_path"] else None
+
+
+def update(tx: Tx, fact_ids: list[int], **columns: object) -> None:
+    assignments, values = assigning(columns)
+    tx.run(f"UPDATE fact SET {assignments} WHERE id = ANY(%(ids)s::bigint[])", ids=fact_ids, **values)
+
+
+def retract(tx: Tx, task_id: int, fact_ids: list[int], user_id: int | None, reason: str) -> None:
+    """The templates' questions that they answered are free for another answer."""
+    tx.run(
+        """WITH freed AS (
+               DELETE FROM template_question WHERE task_id = %(task_id)s AND fact_ids && %(ids)s::bigint[])
+           UPDATE fact SET status = %(target)s, retract_reason = %(reason)s, retracted_by = %(user_id)s,
+               retracted_at = clock_timestamp()
+           WHERE id = ANY(%(ids)s::bigint[]) AND status = ANY(%(origins)s)""",
+        task_id=task_id,
+        ids=fact_ids,
+        user_id=user_id,
+        reason=reason,
+        **states.RETRACT.params,
+    )
 
 
 def set_crops(tx: Tx, paths: dict[int, str]) -> None:

@@ -1,4 +1,4 @@
-from label_backend.ai import endpoints
+from label_backend.ai import endpoints, own
 from label_backend.ai.endpoints import Endpoint
 from label_backend.ai.operator import ProviderName
 from label_backend.config import keys
@@ -39,21 +39,19 @@ def start(tx: Tx, batch_id: int, order: FinetuneOrder) -> Batch:
 
 
 def endpoint_of(run: Row) -> Endpoint:
-    return Endpoint(ProviderName(run["provider"]), run["base_url"])
+    return Endpoint(ProviderName(run["provider"]), run["base_url"], own.stored(run["own_ai"]))
+
+
+def columns_of(endpoint: Endpoint) -> Row:
+    own_ai = endpoint.own and endpoint.own.model_dump(mode="json")
+    return {"provider": endpoint.provider, "base_url": endpoint.base_url, "own_ai": own_ai}
 
 
 def _new_run(tx: Tx, batch: Row, endpoint: Endpoint, base_model: str | None, params: Row) -> Row:
     base_model = base_model or config.value(tx, keys.FINETUNE_BASE_MODEL, batch["project_id"])
     config.check_model(tx, base_model, "baseModel")
     checks.check_batch(tx, batch, endpoint.provider)
-    return store.insert(
-        tx,
-        batch_id=batch["id"],
-        provider=endpoint.provider,
-        base_url=endpoint.base_url,
-        base_model=base_model,
-        params=params,
-    )
+    return store.insert(tx, batch_id=batch["id"], base_model=base_model, params=params, **columns_of(endpoint))
 
 
 def _check_follow_up(run: Row, asks_the_same: bool) -> None:

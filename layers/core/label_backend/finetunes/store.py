@@ -7,7 +7,8 @@ def insert(tx: Tx, **columns: object) -> Row:
 
 
 def update(tx: Tx, run: Row, **columns: object) -> Row:
-    return tx.update("finetune_run", run["id"], **columns)
+    """A run that is over keeps no key."""
+    return tx.update("finetune_run", run["id"], **columns | ({"own_ai": None} if columns.get("is_over") else {}))
 
 
 def latest(tx: Tx, batch_id: int) -> Row | None:

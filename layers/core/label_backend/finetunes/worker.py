@@ -1,9 +1,12 @@
 """Starts a fine-tune at most once, then looks at it each time the sweeper sends its message."""
 
+from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from label_backend.ai import calls, failures, providers
+from label_backend.ai import calls, endpoints, failures, own, providers
 from label_backend.ai.calls import Call
+from label_backend.ai.endpoints import Endpoint
 from label_backend.ai.purposes import Purpose
 from label_backend.ai.tuning import UPLOAD_SECONDS, Stage, Tuning, TuningOrder, Untraceable
 from label_backend.exports import service as batches
@@ -25,6 +28,7 @@ _FOLLOW_UP = Text(
 def _advance(lease: Lease) -> None:
     with lease.step() as tx:
         batch, run = _read(tx, lease)
+        newer = _with_newer_key(tx, run)
     call = Call(
         service.endpoint_of(run),
         lease.company_id,
@@ -36,20 +40,39 @@ def _advance(lease: Lease) -> None:
     try:
         with lease.kept_alive():
             if run["remote_id"]:
-                tuning = providers.of(call.endpoint).read_tuning(call, run["remote_id"])
+                found = _poll(call, newer, run)
             else:
-                tuning = _look_up(lease, call, batch, run) if run["asked_at"] else _start(lease, call, batch, run)
+                found = _look_up(lease, call, newer, batch, run) if run["asked_at"] else _start(lease, call, batch, run)
     except (failures.Passing, failures.Final) as failure:
         if not run["remote_id"]:
             raise
         return _bear(lease, run, failure)
-    return _record(lease, call, run, tuning)
+    return _record(lease, run, *found)
 
 
-def _start(lease: Lease, call: Call, batch: Row, run: Row) -> Tuning:
+def _with_newer_key(tx: Tx, run: Row) -> Endpoint | None:
+    """The company's own, if it has been given one for the same address since. It may open the same account, or not."""
+    started, found = service.endpoint_of(run), own.read(tx)
+    newer = endpoints.of_own(found) if found and found != started.own else None
+    return newer if newer and (newer.provider, newer.base_url) == (started.provider, started.base_url) else None
+
+
+def _poll(call: Call, newer: Endpoint | None, run: Row) -> tuple[Call, Tuning]:
     provider = providers.of(call.endpoint)
+    if newer:
+        with suppress(failures.Final):
+            return (renewed := replace(call, endpoint=newer)), provider.read_tuning(renewed, run["remote_id"])
+    return call, provider.read_tuning(call, run["remote_id"])
+
+
+def _start(lease: Lease, call: Call, batch: Row, run: Row) -> tuple[Call, Tuning]:
     with lease.step() as tx:
+        if own.read(tx) != call.endpoint.own:  # Nothing has been started, so the account that is now in force pays.
+            call = replace(call, endpoint=endpoints.in_force(tx, batch["project_id"]))
+            run = store.update(tx, run, file_id=None, validation_file_id=None, **service.columns_of(call.endpoint))
+        own.check_cap(tx)
         checks.check_batch(tx, batch, call.endpoint.provider)  # A sample may have been withdrawn meanwhile.
+    provider = providers.of(call.endpoint)
     for column, file in zip(("file_id", "validation_file_id"), checks.training_files(batch), strict=False):
         if not run[column]:
             if not lease.has_time_for(UPLOAD_SECONDS):
@@ -61,7 +84,7 @@ def _start(lease: Lease, call: Call, batch: Row, run: Row) -> Tuning:
         checks.check_batch(tx, batch, call.endpoint.provider)  # Or during the upload.
         run = store.update(tx, run, asked_at=NOW)
     try:
-        return provider.start_tuning(call, _order(run))
+        return call, provider.start_tuning(call, _order(run))
     except (Refusal, NotYet) as error:
         with lease.step() as tx:
             if not (isinstance(error, failures.Passing) and error.may_have_run):
@@ -71,23 +94,36 @@ def _start(lease: Lease, call: Call, batch: Row, run: Row) -> Tuning:
         raise
 
 
-def _look_up(lease: Lease, call: Call, batch: Row, run: Row) -> Tuning:
+def _look_up(lease: Lease, call: Call, newer: Endpoint | None, batch: Row, run: Row) -> tuple[Call, Tuning]:
     """After a start whose outcome is unknown."""
     try:
-        tuning = providers.of(call.endpoint).find_tuning(call, _order(run))
+        call, tuning = _find(call, newer, _order(run))
     except Untraceable as failure:
         with lease.step() as tx:
             store.update(tx, run, asked_at=None)
         earlier = batch["error_message"]
         raise failures.Final(Text(**earlier) + failure.text if earlier else failure.text) from None
     if tuning:
-        return tuning
+        return call, tuning
     unsettled = run["asked_at"] + timedelta(seconds=calls.longest_seconds()) + _SETTLING - datetime.now(UTC)
     if unsettled > timedelta():
         raise NotYet(POLL_SECONDS)
     with lease.step() as tx:
         run = store.update(tx, run, asked_at=None)
     return _start(lease, call, batch, run)
+
+
+def _find(call: Call, newer: Endpoint | None, order: TuningOrder) -> tuple[Call, Tuning | None]:
+    """Only the key that asked can show that there is no job."""
+    provider = providers.of(call.endpoint)
+    try:
+        return call, provider.find_tuning(call, order)
+    except failures.Final:
+        if newer is None:
+            raise
+    if tuning := provider.find_tuning(call := replace(call, endpoint=newer), order):
+        return call, tuning
+    raise Untraceable(order.request_id)
 
 
 def _bear(lease: Lease, run: Row, failure: failures.Passing | failures.Final) -> None:
@@ -100,13 +136,20 @@ def _bear(lease: Lease, run: Row, failure: failures.Passing | failures.Final) ->
         store.update_batch(tx, lease.target_id, error_message=failure.text)
 
 
-def _record(lease: Lease, call: Call, run: Row, tuning: Tuning) -> None:
+def _record(lease: Lease, run: Row, call: Call, tuning: Tuning) -> None:
     is_over, model = tuning.stage is not Stage.RUNNING, tuning.model or run["model_name"]
     # A name recorded here is closed to other companies, so the base model's must never be.
     own_name = None if model and model.casefold() == run["base_model"].casefold() else model
     with lease.last_step() if is_over else lease.postponed(POLL_SECONDS) as tx:
         store.update(
-            tx, run, remote_id=tuning.job_id, asked_at=None, answered_at=NOW, model_name=own_name, is_over=is_over
+            tx,
+            run,
+            remote_id=tuning.job_id,
+            asked_at=None,
+            answered_at=NOW,
+            model_name=own_name,
+            is_over=is_over,
+            **service.columns_of(call.endpoint),
         )
         batch = store.update_batch(tx, lease.target_id, glm_job_id=tuning.job_id, error_message=None)
         if tuning.stage is Stage.SUCCEEDED:

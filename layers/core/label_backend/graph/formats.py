@@ -33,6 +33,7 @@ _DETAILS = {
     "bbox": "string",
     "frameIndex": "long",
     "timeSec": "double",
+    "reviewMode": "string",
 }
 
 

@@ -3,12 +3,13 @@ from typing import Annotated
 
 from pydantic import StringConstraints
 
-from label_backend.exports.models import AffectedBatch, BatchFile, BatchStatus
+from label_backend.config.models import ReviewModes
+from label_backend.exports.models import BatchFile, BatchStatus
 from label_backend.facts.models import FactStatus, Statement
 from label_backend.plumbing.choices import Choice
 from label_backend.plumbing.models import OMIT_IF_NONE, ClosedModel, Id, Message, Model, Reason, TextId, Time
 from label_backend.plumbing.paging import PageNumber, PageQuery
-from label_backend.samples.models import Person
+from label_backend.samples.models import AffectedBatch, Person
 
 Sought = Annotated[str, StringConstraints(max_length=500)]
 
@@ -27,6 +28,7 @@ class FactQuery(PageQuery):
     source_id: TextId | None = None
     project_id: TextId | None = None
     status: FactStatus = FactStatus.ACTIVE
+    review_mode: ReviewModes | None = None
 
 
 class RetractionRecord(Model):
@@ -77,6 +79,7 @@ class NewGraphExport(ClosedModel):
     format: GraphFormat
     project_id: Id | None = None
     """Without it, the default project."""
+    review_mode: ReviewModes | None = None
 
 
 class GraphExport(Model):

@@ -1,5 +1,4 @@
 from label_backend.exports import service as batches
-from label_backend.exports import store as batch_store
 from label_backend.facts import statements
 from label_backend.graph import store
 from label_backend.graph.models import FactDetail, FactQuery, GraphExport, GraphFact, NewGraphExport
@@ -11,6 +10,7 @@ from label_backend.plumbing.messages import Text
 from label_backend.plumbing.paging import Page
 from label_backend.plumbing.storage import SOURCE_BUCKET
 from label_backend.projects import service as projects
+from label_backend.samples import recall
 from label_backend.samples import store as samples
 
 
@@ -31,12 +31,12 @@ def get_fact(tx: Tx, fact_id: int) -> FactDetail:
         **_shown(fact),
         retraction=store.retraction(tx, fact_id),
         sample_ids=sample_ids,
-        affected_batches=batch_store.holding(tx, "id", sample_ids),
+        affected_batches=recall.holding(tx, "id", sample_ids),
     )
 
 
 def start_export(tx: Tx, caller: Caller, request: NewGraphExport) -> GraphExport:
-    export = store.insert_export(tx, projects.resolve(tx, request.project_id), request.format, caller.user_id)
+    export = store.insert_export(tx, projects.resolve(tx, request.project_id), request, caller.user_id)
     jobs.enqueue(tx, jobs.JobKind.EXPORT_GRAPH, export["id"])
     return GraphExport.model_validate(export)
 

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from label_backend.exports import states
 from label_backend.facts import statements
 from label_backend.facts.models import FactStatus
-from label_backend.graph.models import Entity, EntityQuery, FactQuery, GraphFact, GraphFormat
+from label_backend.graph.models import Entity, EntityQuery, FactQuery, GraphFact, NewGraphExport
 from label_backend.plumbing.database import Row, Tx, json_rows
 from label_backend.plumbing.messages import Text
 from label_backend.plumbing.paging import EXACT_TOTAL_LIMIT, Filter, Listing, Page
@@ -17,6 +17,8 @@ def matching(query: FactQuery) -> Filter:
     rows = Filter().matching("f", source_id=query.source_id, project_id=query.project_id, status=query.status)
     if query.status is FactStatus.ACTIVE:
         rows.where(not_being_deleted("f"))
+    if query.review_mode:
+        rows.where(f"{statements.REVIEW_MODE} = ANY(%(modes)s)", modes=query.review_mode)
     if query.entity:
         rows.where("f.subject_key = name_key(%(entity)s) OR f.object_key = name_key(%(entity)s)", entity=query.entity)
     if query.predicate:
@@ -24,8 +26,9 @@ def matching(query: FactQuery) -> Filter:
     return rows
 
 
-def active_after(tx: Tx, project_id: int, after: int, limit: int) -> list[Row]:
-    rows = matching(FactQuery(project_id=project_id)).where("f.id > %(after)s", after=after)
+def active_after(tx: Tx, export: Row, after: int, limit: int) -> list[Row]:
+    wanted = FactQuery(project_id=export["project_id"], review_mode=export["review_modes"])
+    rows = matching(wanted).where("f.id > %(after)s", after=after)
     return tx.all(f"{FACTS.select(rows.sql)} ORDER BY f.id LIMIT %(limit)s", **rows.params, limit=limit)
 
 
@@ -73,8 +76,14 @@ def entities(tx: Tx, query: EntityQuery) -> Page[Entity]:
     )
 
 
-def insert_export(tx: Tx, project_id: int, graph_format: GraphFormat, user_id: int) -> Row:
-    return tx.insert("graph_export", project_id=project_id, format=graph_format, created_by=user_id)
+def insert_export(tx: Tx, project_id: int, request: NewGraphExport, user_id: int) -> Row:
+    return tx.insert(
+        "graph_export",
+        project_id=project_id,
+        format=request.format,
+        review_modes=request.review_mode,
+        created_by=user_id,
+    )
 
 
 def find_export(tx: Tx, export_id: int) -> Row | None:

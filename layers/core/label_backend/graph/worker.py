@@ -24,7 +24,7 @@ def _export(lease: Lease) -> None:
             if lease.should_hand_over:
                 raise _too_many(count)
             with lease.step() as tx:
-                page = store.active_after(tx, export["project_id"], after, _PAGE)
+                page = store.active_after(tx, export, after, _PAGE)
             if not page:
                 return
             yield from page

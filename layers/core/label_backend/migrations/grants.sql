@@ -5,14 +5,14 @@ REVOKE ALL ON ALL TABLES IN SCHEMA public FROM {role};
 REVOKE ALL ON ALL ROUTINES IN SCHEMA public FROM PUBLIC, {role};
 GRANT USAGE ON SCHEMA public TO {role};
 
-GRANT SELECT ON sys_company, project TO {role};
-GRANT SELECT, INSERT ON sys_operation_log, annotation_task_history, task_approval, model_call TO {role};
-GRANT SELECT, INSERT, DELETE ON sample_fact, template_question, source_link TO {role};
+GRANT SELECT ON sys_company, model_month TO {role};
+GRANT SELECT, INSERT ON sys_operation_log, annotation_task_history, task_approval, model_call, bulk_left_out TO {role};
+GRANT SELECT, INSERT, DELETE ON sample_fact, source_link TO {role};
 GRANT SELECT, INSERT, UPDATE
-    ON sys_user, source_data, annotation_task, annotation_result, fact, export_batch, job, video_process_job,
-    finetune_run, graph_export TO {role};
-GRANT SELECT, INSERT, UPDATE, DELETE ON sys_config, source_unit, suggestion, training_dataset, export_batch_member
-    TO {role};
+    ON sys_user, project, source_data, annotation_task, annotation_result, fact, export_batch, job, video_process_job,
+    finetune_run, graph_export, bulk_action TO {role};
+GRANT SELECT, INSERT, UPDATE, DELETE
+    ON sys_config, source_unit, suggestion, training_dataset, export_batch_member, template_question TO {role};
 
 GRANT EXECUTE ON FUNCTION
     current_company, enter_company, company_by_code, company_of_job, company_of_video_job, companies_to_sweep,

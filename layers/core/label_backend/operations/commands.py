@@ -1,6 +1,7 @@
 """Arguments and results are JSON, so each runs the same in the command line's process and in a deployed function."""
 
 from collections.abc import Callable
+from datetime import date
 from typing import Any
 
 import psycopg
@@ -8,9 +9,9 @@ from psycopg.conninfo import conninfo_to_dict
 from pydantic import TypeAdapter
 
 from label_backend.accounts.models import AccountStatus, NewUser
+from label_backend.companies import ai, store
 from label_backend.companies import service as companies
-from label_backend.companies import store
-from label_backend.companies.models import NewCompany
+from label_backend.companies.models import AiChange, NewCompany
 from label_backend.config import service as settings
 from label_backend.migrations import runner
 from label_backend.operations import app_login
@@ -62,6 +63,16 @@ def reset_admin(owner_url: str, code: str, admin: str, password: str) -> str:
         return companies.reset_admin(tx, code, checked_admin(admin, password)).username
 
 
+def set_ai(owner_url: str, code: str, change: Row) -> Row:
+    with owner_transaction(owner_url) as tx:
+        return ai.change(tx, code, validate(TypeAdapter(AiChange), change)).model_dump(mode="json")
+
+
+def usage(owner_url: str, code: str | None, month: str) -> list[Row]:
+    with owner_transaction(owner_url) as tx:
+        return [row.model_dump(mode="json") for row in ai.usage(tx, code, date.fromisoformat(f"{month}-01"))]
+
+
 def set_default(owner_url: str, key: str, value: str | None) -> None:
     with owner_transaction(owner_url) as tx:
         settings.set_global(tx, key, value)
@@ -79,6 +90,8 @@ _ALL: tuple[Callable[..., Any], ...] = (
     set_company_status,
     oldest_admin,
     reset_admin,
+    set_ai,
+    usage,
     set_default,
 )
 BY_NAME = {command.__name__: command for command in _ALL}

@@ -32,6 +32,8 @@ class JobKind(Choice):
     SUGGEST_NOW = auto()
     FINETUNE = auto()
     EXPORT_GRAPH = auto()
+    BULK = auto()
+    ACCEPT_SUGGESTIONS = auto()
 
 
 class JobStatus(Choice):
@@ -57,12 +59,14 @@ _QUEUE_VARIABLES = {
     JobKind.VIDEO: "LABEL_VIDEO_QUEUE_URL",
     JobKind.SUGGEST: "LABEL_SUGGEST_QUEUE_URL",
     JobKind.SUGGEST_NOW: "LABEL_QA_QUEUE_URL",  # A person is waiting, so it passes an import's backlog.
+    JobKind.BULK: "LABEL_BULK_QUEUE_URL",
+    JobKind.ACCEPT_SUGGESTIONS: "LABEL_SUGGEST_QUEUE_URL",
     JobKind.FINETUNE: "LABEL_FINETUNE_QUEUE_URL",
 }
 
 
 def record(tx: Tx, kind: JobKind, target_id: int, payload: Row | None = None) -> int | None:
-    """Write the job without a message, for one that an S3 event starts. None if the target has an open one."""
+    """Write the job without a message, for an S3 event or the sweeper to start. None if the target has an open one."""
     return next((job["id"] for job in _insert(tx, kind, [target_id], payload)), None)
 
 

@@ -63,14 +63,20 @@ class Lease:
         return time.monotonic() - self._taken_at + seconds < _LAMBDA_SECONDS
 
     def keep(self, tx: Tx, part: object) -> None:
-        """A part of the result that no later attempt should pay for again. The count of failures starts afresh."""
+        """A part of the result that no later attempt should pay for again."""
         tx.run(
-            "UPDATE job SET progress = coalesce(progress, '[]') || %(part)s, excused = attempt - 1 WHERE id = %(id)s",
+            "UPDATE job SET progress = coalesce(progress, '[]') || %(part)s WHERE id = %(id)s",
             id=self.id,
             part=json_rows([part]),
         )
         self.progress.append(part)
-        self.tries = 1
+        self.made_progress(tx)
+
+    def made_progress(self, tx: Tx) -> None:
+        """The count of failures starts afresh."""
+        if self.tries > 1:
+            tx.run("UPDATE job SET excused = attempt - 1 WHERE id = %(id)s", id=self.id)
+            self.tries = 1
 
     @contextmanager
     def kept_alive(self) -> Iterator[None]:

@@ -1,4 +1,12 @@
-from label_backend.plumbing.models import Model
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from label_backend.plumbing.models import ClosedModel, Model
+from label_backend.plumbing.paging import PageQuery
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
+Guidelines = Annotated[str, StringConstraints(max_length=20_000)]
 
 
 class Project(Model):
@@ -7,3 +15,25 @@ class Project(Model):
     guidelines: str | None
     is_default: bool
     archived: bool
+
+
+class ProjectQuery(PageQuery):
+    archived: bool | None = None
+
+
+class ProjectChanges(ClosedModel):
+    """What is left out stays as it is."""
+
+    id: int | None = Field(default=None, exclude=True)
+    """Ignored, so that a project can be sent back as it was read."""
+    name: Name | None = None
+    guidelines: Guidelines | None = None
+    """For the annotators. Null or empty clears them."""
+    is_default: bool | None = Field(default=None, strict=True)
+    """True makes it the project of clients that name none."""
+    archived: bool | None = Field(default=None, strict=True)
+    """It takes no new sources or tasks, and its free tasks are not handed out."""
+
+
+class NewProject(ProjectChanges):
+    name: Name

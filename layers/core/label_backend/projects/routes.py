@@ -1,14 +1,35 @@
+from label_backend.plumbing.audit_trail import Audit
 from label_backend.plumbing.database import Tx
 from label_backend.plumbing.identity import Role
-from label_backend.plumbing.paging import Filter, Page, PageQuery
+from label_backend.plumbing.models import TextId
+from label_backend.plumbing.paging import Filter, Page
 from label_backend.plumbing.routing import Routes
-from label_backend.projects import store
-from label_backend.projects.models import Project
+from label_backend.projects import service, store
+from label_backend.projects.models import NewProject, Project, ProjectChanges, ProjectQuery
 
 routes = Routes()
+_AUDITED = ("name", "is_default", "archived")
 
 
 @routes.get("/api/projects", Role.UPLOADER)
-def list_projects(tx: Tx, query: PageQuery) -> Page[Project]:
+def list_projects(tx: Tx, query: ProjectQuery) -> Page[Project]:
     """List the company's projects."""
-    return store.PROJECTS.page(tx, Filter(), query)
+    return store.PROJECTS.page(tx, Filter().matching("p", archived=query.archived), query)
+
+
+@routes.post("/api/projects", Role.ADMIN, Audit("PROJECT_CREATE", "PROJECT", _AUDITED, target="reply.id"))
+def create_project(tx: Tx, body: NewProject) -> Project:
+    """Add a project. It starts with the company's settings."""
+    return service.create(tx, body)
+
+
+@routes.get("/api/projects/{id}", Role.UPLOADER)
+def get_project(tx: Tx, id: TextId) -> Project:
+    """Read a project, with its guidelines."""
+    return Project.model_validate(service.find(tx, id))
+
+
+@routes.put("/api/projects/{id}", Role.ADMIN, Audit("PROJECT_UPDATE", "PROJECT", _AUDITED))
+def update_project(tx: Tx, id: TextId, body: ProjectChanges) -> Project:
+    """Rename a project, change its guidelines, make it the default, or archive it."""
+    return service.update(tx, id, body)

@@ -1,12 +1,76 @@
-from label_backend.plumbing.database import Tx
-from label_backend.plumbing.errors import NotFound
+from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.errors import Code, Invalid, NotFound, Refusal
+from label_backend.plumbing.folding import fold
 from label_backend.plumbing.messages import Text
 from label_backend.projects import store
+from label_backend.projects.models import NewProject, Project, ProjectChanges
+
+MAX_PROJECTS = 1000
+
+
+def find(tx: Tx, project_id: int | None) -> Row:
+    """The project that a request names, or the company's default one."""
+    project = store.find(tx, project_id)
+    if project is None:
+        raise NotFound(Text("project", "项目"), project_id or "")
+    return project
 
 
 def resolve(tx: Tx, project_id: int | None) -> int:
-    """The project that a request names, or the company's default one."""
-    found = store.find_id(tx, project_id)
-    if found is None:
-        raise NotFound(Text("project", "项目"), project_id or "")
-    return found
+    return int(find(tx, project_id)["id"])
+
+
+def require_open(tx: Tx, project_id: int | None) -> int:
+    """As `resolve`, for new work."""
+    project = find(tx, project_id)
+    if project["archived"]:
+        raise archived(project["id"])
+    return int(project["id"])
+
+
+def archived(project_id: int) -> Refusal:
+    return Refusal(
+        Code.INVALID_STATE_TRANSITION,
+        f"Project {project_id} is archived, and takes no new work. An ADMIN can set archived to false.",
+        f"项目 {project_id} 已归档，不再接受新的工作。管理员可将 archived 设为 false。",
+    )
+
+
+def create(tx: Tx, new: NewProject) -> Project:
+    tx.lock("projects")
+    if len(store.names(tx)) >= MAX_PROJECTS:
+        raise Refusal(
+            Code.TOO_LARGE,
+            f"A company is limited to {MAX_PROJECTS:,} projects. Use one that it has.",
+            f"每家公司最多 {MAX_PROJECTS:,} 个项目，请使用已有的项目。",
+        )
+    _check_name(tx, new.name, None)
+    return update(tx, store.insert(tx, new.name), new)
+
+
+def update(tx: Tx, project_id: int, changes: ProjectChanges) -> Project:
+    tx.lock("projects")
+    before = find(tx, project_id)
+    after = before | changes.model_dump(by_alias=False, exclude_none=True)
+    if "guidelines" in changes.model_fields_set:
+        after["guidelines"] = changes.guidelines or None
+    if before["is_default"] and not after["is_default"]:
+        raise Invalid.field("isDefault", "Make another project the default instead", "请改为把另一个项目设为默认")
+    if after["is_default"] and after["archived"]:
+        raise Invalid.field(
+            "archived",
+            "The default project cannot be archived; make another the default",
+            "默认项目不能归档，请把另一个项目设为默认",
+        )
+    if after["name"] != before["name"]:
+        _check_name(tx, after["name"], project_id)
+    return Project.model_validate(store.update(tx, after))
+
+
+def _check_name(tx: Tx, name: str, own_id: int | None) -> None:
+    if any(fold(other) == fold(name) for other_id, other in store.names(tx).items() if other_id != own_id):
+        raise Refusal(
+            Code.ALREADY_EXISTS,
+            f"There is a project named {name!r} already. Choose another name.",
+            f"已有名为“{name}”的项目，请换一个名称。",
+        )

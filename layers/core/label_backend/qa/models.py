@@ -7,9 +7,10 @@ from pydantic import Field, StringConstraints
 from label_backend.facts.models import Fact, ImageFact
 from label_backend.plumbing.choices import Choice
 from label_backend.plumbing.database import Row
-from label_backend.plumbing.models import OMIT_IF_FALSE, Index, Message, Model
+from label_backend.plumbing.models import OMIT_IF_FALSE, OMIT_IF_NONE, Index, Message, Model
+from label_backend.samples.models import Affected
 from label_backend.sources.models import ImageUnit, TextUnit
-from label_backend.tasks.models import MAX_ITEMS, Generator, Revised, Submitted, Task
+from label_backend.tasks.models import MAX_ITEMS, Approval, Generator, Revised, Submitted, Task
 
 
 class Pair(Model):
@@ -21,6 +22,11 @@ class Pair(Model):
     def stored(self, fact_ids: Sequence[int]) -> Row:
         cited = [fact_ids[index] for index in dict.fromkeys(self.item_indexes)]
         return {"question": self.question, "answer": self.answer, "factIds": cited}
+
+
+def indexed(stored: Sequence[Row], facts: Sequence[Fact | ImageFact]) -> list[Pair]:
+    index_of = {fact.fact_id: index for index, fact in enumerate(facts)}
+    return [Pair(**pair, item_indexes=[index_of[fact_id] for fact_id in pair["factIds"]]) for pair in stored]
 
 
 class EditedPair(Pair):
@@ -43,9 +49,13 @@ class PairWarning(Model):
 
 class CheckedPair(Pair):
     warnings: list[PairWarning]
-    """For the reviewer. They block nothing."""
+    """For the reviewer. They block only the policy AUTO."""
+    sample_id: Annotated[int | None, OMIT_IF_NONE] = None
+    """Once it has been submitted."""
+    approved: Annotated[bool, OMIT_IF_FALSE] = False
+    """Its sample is approved, and stays so while the pair is left as it is."""
     withdrawn: Annotated[bool, OMIT_IF_FALSE] = False
-    """It cites a retracted fact, so it is never exported, and cannot be saved or submitted again."""
+    """It cites a retracted fact, or its sample was withdrawn. It is never exported, or submitted again."""
 
 
 class QaWorkspace(Model):
@@ -60,6 +70,7 @@ class QaWorkspace(Model):
     """The pairs of the model's that were unfit, or repeated."""
     uncovered_item_indexes: list[int]
     """The facts that no pair cites, withdrawn pairs and retracted facts aside."""
+    affected_batches: Affected
 
 
 class QaDraft(Revised):
@@ -69,3 +80,8 @@ class QaDraft(Revised):
 class QaSubmission(Submitted):
     items: list[EditedPair] | None = Field(default=None, max_length=MAX_ITEMS)
     """Without them, the saved pairs are submitted."""
+
+
+class QaApproval(Approval):
+    items: list[EditedPair] | None = Field(default=None, max_length=MAX_ITEMS)
+    """The whole list with your corrections, which are recorded as yours."""

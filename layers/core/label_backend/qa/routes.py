@@ -4,8 +4,8 @@ from label_backend.plumbing.identity import Caller, Role
 from label_backend.plumbing.models import TextId
 from label_backend.plumbing.routing import Routes
 from label_backend.qa import service
-from label_backend.qa.models import QaDraft, QaSubmission, QaWorkspace
-from label_backend.tasks.models import Approval, Rejection
+from label_backend.qa.models import QaApproval, QaDraft, QaSubmission, QaWorkspace
+from label_backend.tasks.models import Rejection
 
 routes = Routes()
 
@@ -29,8 +29,8 @@ def submit_qa(tx: Tx, caller: Caller, task_id: TextId, body: QaSubmission) -> Qa
 
 
 @routes.post("/api/qa/{taskId}/approve", Role.REVIEWER, Audit("QA_APPROVE", "TASK", ("revision",)))
-def approve_qa(tx: Tx, caller: Caller, task_id: TextId, body: Approval) -> QaWorkspace:
-    """Approve the samples for export."""
+def approve_qa(tx: Tx, caller: Caller, task_id: TextId, body: QaApproval) -> QaWorkspace:
+    """Approve the samples for export, with any corrections of yours."""
     return service.approve(tx, caller, task_id, body)
 
 

@@ -8,15 +8,19 @@ from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.errors import FieldError, Invalid
 from label_backend.plumbing.identity import Caller
 from label_backend.plumbing.messages import Text
-from label_backend.qa import warnings
-from label_backend.qa.models import Pair, QaDraft, QaSubmission, QaWorkspace
-from label_backend.samples import states as sample_states
+from label_backend.qa import approval, warnings
+from label_backend.qa.models import Pair, QaApproval, QaDraft, QaSubmission, QaWorkspace, indexed
+from label_backend.samples import recall
 from label_backend.samples import store as samples
+from label_backend.samples.models import SampleStatus
 from label_backend.sources import units
-from label_backend.sources.models import DataType
 from label_backend.tasks import access, drafts, progress, results, review
-from label_backend.tasks.models import Approval, Phase, Task
+from label_backend.tasks.models import Phase, Task
 from label_backend.tasks.results import Result
+
+_WITHDRAWN = Text(
+    "This pair's sample has been withdrawn. Remove the pair, or rewrite it", "该问答对的样本已被撤回。请删除或改写它"
+)
 
 
 def get(tx: Tx, caller: Caller, task_id: int) -> QaWorkspace:
@@ -30,33 +34,54 @@ def save(tx: Tx, caller: Caller, task_id: int, draft: QaDraft) -> QaWorkspace:
 
 
 def submit(tx: Tx, caller: Caller, task_id: int, submission: QaSubmission) -> QaWorkspace:
+    task, source = access.find(tx, task_id, Phase.QA_GENERATION), None
+    if review.is_automatic(tx, task["project_id"], Phase.QA_GENERATION):
+        source, _ = approval.lock(tx, task, automatic=True)
     task, result = drafts.open_draft(tx, caller, task_id, Phase.QA_GENERATION, submission)
     facts = fact_store.of_unit(tx, task["unit_id"])
-    pairs = _stored(_indexed(result, facts) if submission.items is None else submission.items, facts)
+    pairs = _ready(tx, task, indexed(result.items, facts) if submission.items is None else submission.items, facts)
     task, result = drafts.submit(tx, caller, task, result, pairs, submission)
-    samples.submit(tx, task, pairs if task["data_type"] == DataType.TEXT else _with_pictures(tx, task, pairs))
-    return workspace(tx, task, result, facts)
+    approval.submit(tx, task, pairs)
+    withdrawn: list[int] = []
+    if source:
+        task, result, withdrawn = approval.approve_unreviewed(tx, task, result)
+        progress.refresh(tx, source)
+    return workspace(tx, task, result, facts, withdrawn)
 
 
-def approve(tx: Tx, caller: Caller, task_id: int, request: Approval) -> QaWorkspace:
-    approved = review.approve(tx, caller, task_id, Phase.QA_GENERATION, request)
-    samples.review(tx, task_id, sample_states.APPROVE, caller.user_id, approval_id=approved.id)
-    progress.refresh(tx, approved.source)
-    return workspace(tx, approved.task, approved.result)
+def approve(tx: Tx, caller: Caller, task_id: int, request: QaApproval) -> QaWorkspace:
+    source, task = approval.lock(tx, access.find(tx, task_id, Phase.QA_GENERATION))
+    verdict = review.verdict_of(tx, caller, task)
+    result, facts = results.read(tx, task_id), fact_store.of_unit(tx, task["unit_id"])
+    drafts.check_revision(result, request)
+    corrected = None if request.items is None else _ready(tx, task, request.items, facts)
+    drafts.check_correction(result, corrected, request)
+    approved = review.approve(tx, task, result, verdict, corrected)
+    withdrawn = approval.carry_out(tx, approved)
+    progress.refresh(tx, source)
+    return workspace(tx, approved.task, approved.result, facts, withdrawn)
 
 
 def reject(tx: Tx, caller: Caller, task_id: int, reason: str) -> QaWorkspace:
     task = review.reject(tx, caller, task_id, Phase.QA_GENERATION, reason)
-    samples.review(tx, task_id, sample_states.REJECT, caller.user_id, reason=reason)
+    samples.reject(tx, task_id, caller.user_id, reason)
     return workspace(tx, task)
 
 
 def workspace(
-    tx: Tx, task: Row, result: Result | None = None, facts: list[Fact | ImageFact] | None = None
+    tx: Tx,
+    task: Row,
+    result: Result | None = None,
+    facts: list[Fact | ImageFact] | None = None,
+    withdrawn: Sequence[int] = (),
 ) -> QaWorkspace:
     result = result or results.read(tx, task["id"])
     facts = facts or fact_store.of_unit(tx, task["unit_id"])
-    pairs = warnings.checked(tx, task, _indexed(result, facts), facts)
+    pairs = warnings.checked(tx, task, indexed(result.items, facts), facts)
+    for pair, sample in zip(pairs, approval.samples_of(tx, task, result.items), strict=True):
+        if sample:
+            pair.sample_id, pair.approved = sample["id"], sample["status"] == SampleStatus.APPROVED
+            pair.withdrawn |= sample["status"] == SampleStatus.WITHDRAWN
     cited = {index for pair in pairs if not pair.withdrawn for index in pair.item_indexes}
     return QaWorkspace(
         task=Task.model_validate(task),
@@ -68,19 +93,20 @@ def workspace(
         generator=result.generator,
         dropped=result.dropped,
         uncovered_item_indexes=[index for index, fact in enumerate(facts) if index not in cited and not fact.retracted],
+        affected_batches=recall.holding(tx, "id", list(withdrawn)),
     )
 
 
-def _indexed(result: Result, facts: Sequence[Fact | ImageFact]) -> list[Pair]:
-    index_of = {fact.fact_id: index for index, fact in enumerate(facts)}
-    return [Pair(**pair, item_indexes=[index_of[fact_id] for fact_id in pair["factIds"]]) for pair in result.items]
-
-
-def _with_pictures(tx: Tx, task: Row, pairs: Sequence[Row]) -> list[Row]:
-    """A sample shows the crop of its one cited fact, else the whole picture."""
-    whole = access.unit_of(tx, task)["image_path"]
-    crops = {fact["id"]: fact["crop_path"] for fact in fact_store.rows_of_unit(tx, task["unit_id"])}
-    return [pair | {"image_path": crops[pair["factIds"][0]] if len(pair["factIds"]) == 1 else whole} for pair in pairs]
+def _ready(tx: Tx, task: Row, given: Sequence[Pair], facts: Sequence[Fact | ImageFact]) -> list[Row]:
+    """The pairs as they are stored, if they are fit to become samples."""
+    pairs = _stored(given, facts)
+    if errors := [
+        FieldError(f"items.{index}", _WITHDRAWN)
+        for index, sample in enumerate(approval.samples_of(tx, task, pairs))
+        if sample and sample["status"] == SampleStatus.WITHDRAWN
+    ]:
+        raise Invalid(errors)
+    return pairs
 
 
 def _stored(pairs: Sequence[Pair], facts: Sequence[Fact | ImageFact]) -> list[Row]:

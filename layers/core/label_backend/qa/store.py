@@ -13,27 +13,23 @@ def lock_questions(tx: Tx, project_id: int) -> None:
 
 
 def reserve(tx: Tx, task: Row, question: object, answer: object, fact_ids: list[int]) -> bool:
-    """Record a template's question for this task, unless it already has another answer."""
+    """Record a template's question for this task, unless another task has given it another answer."""
     return bool(
         tx.run(
             """INSERT INTO template_question (project_id, question_hash, answer_hash, task_id, fact_ids)
                SELECT %(project_id)s, %(question)s, %(answer)s, %(task_id)s, %(fact_ids)s::bigint[]
-               WHERE %(answer)s = ALL(SELECT answer_hash FROM template_question
-                                      WHERE project_id = %(project_id)s AND question_hash = %(question)s LIMIT 1)""",
+               WHERE %(answer)s = ALL(
+                   SELECT answer_hash FROM template_question
+                   WHERE project_id = %(project_id)s AND question_hash = %(question)s AND task_id <> %(task_id)s
+                   LIMIT 1)
+               ON CONFLICT (company_id, project_id, question_hash, task_id)
+               DO UPDATE SET answer_hash = excluded.answer_hash, fact_ids = excluded.fact_ids""",
             project_id=task["project_id"],
             task_id=task["id"],
             question=_digest(question),
             answer=_digest(answer),
             fact_ids=fact_ids,
         )
-    )
-
-
-def forget_for_fact(tx: Tx, fact: Row) -> None:
-    tx.run(
-        "DELETE FROM template_question WHERE task_id = %(task_id)s AND %(id)s = ANY(fact_ids)",
-        task_id=fact["task_id"],
-        id=fact["id"],
     )
 
 

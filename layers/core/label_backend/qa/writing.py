@@ -32,10 +32,13 @@ class Written:
 def write(lease: Lease, task: Row, unit: Row, facts: list[Row]) -> Written:
     with lease.step() as tx:
         purpose = Purpose.QA_FROM_IMAGE if unit["image_path"] else Purpose.QA_FROM_TEXT
-        predicates = {_asks(fact)[1] for fact in facts}
+        predicates = {asks(fact)[1] for fact in facts}
         call = calls.prepare(tx, purpose, task, task["id"], predicates=predicates)
     # Retracted facts are left out only after the cut, so that each attempt cuts the same portions.
-    for whole in _portions(facts)[len(lease.progress) :]:
+    portions = {tuple(fact["id"] for fact in whole): whole for whole in _portions(facts)}
+    for fact_ids, whole in portions.items():
+        if fact_ids in _paid_for(lease):
+            continue
         portion = [fact for fact in whole if not fact["retracted"]]
         if not lease.has_time_for(calls.longest_seconds()):
             raise NotYet
@@ -44,13 +47,14 @@ def write(lease: Lease, task: Row, unit: Row, facts: list[Row]) -> Written:
             entries = providers.of(call.endpoint).write_pairs(call, items, unit["image_path"]) if items else []
         with lease.step() as tx:
             access.find(tx, task["id"], Phase.EXTRACTION)  # No more is sent of a source that has been deleted.
-            lease.keep(tx, {"pairs": list(_usable(entries, portion)), "received": len(entries)})
+            lease.keep(tx, {"facts": fact_ids, "pairs": list(_usable(entries, portion)), "received": len(entries)})
+    parts = [_paid_for(lease)[fact_ids] for fact_ids in portions]
     by_question: dict[object, Row] = {}
-    for pair in (pair for part in lease.progress for pair in part["pairs"]):
+    for pair in (pair for part in parts for pair in part["pairs"]):
         # A picture's questions can be alike, since each is shown with its own crop.
         crop = pair["factIds"][0] if unit["image_path"] and len(pair["factIds"]) == 1 else None
         by_question.setdefault((pair["question"].casefold(), crop), pair)
-    pairs, received = list(by_question.values())[:MAX_ITEMS], sum(part["received"] for part in lease.progress)
+    pairs, received = list(by_question.values())[:MAX_ITEMS], sum(part["received"] for part in parts)
     if not pairs:
         raise failures.unusable(
             f"The model wrote no usable pair, of {received} in all; each needs a question, an answer and its facts.",
@@ -59,7 +63,12 @@ def write(lease: Lease, task: Row, unit: Row, facts: list[Row]) -> Written:
     return Written(pairs, received - len(pairs), call)
 
 
-def _asks(fact: Row) -> tuple[str, str]:
+def _paid_for(lease: Lease) -> dict[tuple[int, ...], Row]:
+    """By their facts, since a correction between two attempts changes the portions."""
+    return {tuple(part.get("facts", ())): part for part in lease.progress}
+
+
+def asks(fact: Row) -> tuple[str, str]:
     item = fact["item_json"]
     return item["subject"].casefold(), item.get("predicate") or item["relation"]
 
@@ -68,7 +77,7 @@ def _portions(facts: list[Row]) -> list[list[Row]]:
     """The facts that answer one question stay together, or it would get two answers. Each portion keeps their order."""
     portions: list[list[Row]] = [[]]
     chars = 0
-    for _, group in groupby(sorted(facts, key=_asks), _asks):
+    for _, group in groupby(sorted(facts, key=asks), asks):
         together = list(group)
         added = sum(len(str(fact["item_json"].get("sourceSnippet", ""))) for fact in together)
         if portions[-1] and (len(portions[-1]) + len(together) > FACTS_AT_ONCE or chars + added > _CHARS_AT_ONCE):

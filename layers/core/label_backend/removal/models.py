@@ -1,7 +1,7 @@
 from typing import Annotated
 
-from label_backend.exports.models import AffectedBatch
 from label_backend.plumbing.models import OMIT_IF_FALSE, Model
+from label_backend.samples.models import AffectedBatch
 
 
 class RemovalQuery(Model):

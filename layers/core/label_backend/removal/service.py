@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 
-from label_backend.exports import store as batches
 from label_backend.facts import store as facts
 from label_backend.plumbing import jobs
 from label_backend.plumbing.database import NOW, ROWS_AT_ONCE, Tx
@@ -11,6 +10,7 @@ from label_backend.plumbing.identity import Caller
 from label_backend.plumbing.storage import SOURCE_BUCKET
 from label_backend.qa import store as questions
 from label_backend.removal.models import Removal
+from label_backend.samples import recall
 from label_backend.samples import store as samples
 from label_backend.sources import keys, links
 from label_backend.sources import service as sources
@@ -20,7 +20,7 @@ from label_backend.tasks.models import TaskStatus
 
 
 def delete(tx: Tx, caller: Caller, source_id: int, force: bool) -> Removal:
-    batches.lock_samples(tx)
+    recall.lock(tx)
     pending = _mark(tx, caller, source_id, force)
     derived_ids = source_store.derived_ids(tx, source_id)  # Under the source's lock, so no more can be made.
     if derived_ids and not force:
@@ -31,7 +31,7 @@ def delete(tx: Tx, caller: Caller, source_id: int, force: bool) -> Removal:
         )
     for derived_id in derived_ids:
         pending |= _mark(tx, caller, derived_id, force)
-    affected = batches.holding(tx, "source_id", [source_id, *derived_ids])
+    affected = recall.holding(tx, "source_id", [source_id, *derived_ids])
     return Removal(id=source_id, affected_batches=affected, pending=pending)
 
 

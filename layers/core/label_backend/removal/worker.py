@@ -1,6 +1,5 @@
 """Finishes a deletion."""
 
-from label_backend.exports import store as batches
 from label_backend.plumbing import jobs
 from label_backend.plumbing.database import Tx
 from label_backend.plumbing.identity import Caller
@@ -8,6 +7,7 @@ from label_backend.plumbing.leases import Lease, Worker
 from label_backend.plumbing.messages import Text
 from label_backend.plumbing.storage import SOURCE_BUCKET
 from label_backend.removal import service
+from label_backend.samples import recall
 from label_backend.sources import keys, store, units
 from label_backend.tasks import store as tasks
 from label_backend.video import store as video_jobs
@@ -17,7 +17,7 @@ def _remove(lease: Lease) -> None:
     more = True
     while more:
         with lease.step() as tx:
-            batches.lock_samples(tx)
+            recall.lock(tx)
             source = store.find(tx, lease.target_id, lock=True)
             more = service.withdraw_some(tx, Caller(**lease.payload) if lease.payload else None, lease.target_id)
     assert source is not None

@@ -1,12 +1,12 @@
 from enum import auto
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, WithJsonSchema
+from pydantic import BeforeValidator, Field, WithJsonSchema
 
-from label_backend.config.models import ReviewMode
+from label_backend.config.models import ReviewMode, ReviewModes
 from label_backend.facts.models import Statement
 from label_backend.plumbing.choices import Choice
-from label_backend.plumbing.models import OMIT_IF_NONE, ClosedModel, Id, Model, TextId, Time
+from label_backend.plumbing.models import OMIT_IF_FALSE, OMIT_IF_NONE, ClosedModel, Id, Model, Reason, TextId, Time
 from label_backend.plumbing.paging import PageQuery
 from label_backend.tasks.models import Generator
 
@@ -49,7 +49,32 @@ class Sample(Model):
     image_url: Annotated[str | None, OMIT_IF_NONE] = None
     """The picture that the sample shows, for an hour."""
     glm_format_json: dict[str, Any]
+    review_mode: ReviewMode | None
+    """The weakest review of its pair and its facts."""
     exported_at: Time | None
+
+
+class AffectedBatch(Model):
+    id: int
+    fine_tuned_model: str | None
+    later_models: Annotated[list[str], OMIT_IF_FALSE] = Field(default_factory=list)
+    """Those that were tuned from that model, or from one of these."""
+
+
+class Withdrawal(Model):
+    affected_batches: list[AffectedBatch]
+    """They hold the sample, and stay as they were built."""
+
+
+Affected = Annotated[
+    list[AffectedBatch],
+    OMIT_IF_FALSE,
+    Field(description="In the reply to an approval that replaced an earlier one: those that hold what it withdrew."),
+]
+
+
+class WithdrawalOrder(Model):
+    reason: Reason
 
 
 class Person(Model):
@@ -85,8 +110,12 @@ class Provenance(Model):
     qa_reviewed_by: Person | None
     other_editors: list[Person]
     """Who saved a draft of either, and did not submit it."""
+    corrected_by: list[Person]
+    """The reviewers who wrote this pair, or one of these facts, as a correction."""
     review_mode: ReviewMode
-    """The weaker of the two reviews."""
+    """The weaker of the next two."""
+    extraction_review_mode: ReviewMode
+    qa_review_mode: ReviewMode
     generator: Generator
     model: str | None
     """The one that wrote the task's pairs."""
@@ -96,8 +125,16 @@ class Provenance(Model):
     suggestion_prompt_sha256: str | None
 
 
+class WithdrawalRecord(Model):
+    reason: str
+    by: Person
+    at: Time
+
+
 class SampleDetail(Sample):
     status: SampleStatus
+    withdrawal: Annotated[WithdrawalRecord | None, OMIT_IF_NONE]
+    """Where a person withdrew this one sample."""
     provenance: Provenance
 
 
@@ -106,6 +143,7 @@ class SampleFilter(ClosedModel):
     sample_type: SampleType | None = None
     source_id: Id | None = None
     project_id: Id | None = None
+    review_mode: ReviewModes | None = None
 
 
 class SampleQuery(PageQuery):
@@ -113,3 +151,4 @@ class SampleQuery(PageQuery):
     sample_type: SampleType | None = None
     source_id: TextId | None = None
     project_id: TextId | None = None
+    review_mode: ReviewModes | None = None

@@ -1,41 +1,52 @@
-"""Where samples came from. It holds nothing that can change later, so a batch's bytes are the same at each attempt."""
+"""Where samples came from. Only a better review of the same content can change it."""
 
 from collections.abc import Iterable, Sequence
 
-from label_backend.config.models import ReviewMode
+from label_backend.config.models import WEAKEST_FIRST
 from label_backend.facts import statements
 from label_backend.plumbing.database import Row, Tx
-
-_WEAKEST_FIRST = (ReviewMode.AUTO, ReviewMode.SELF, ReviewMode.INDEPENDENT)
 
 
 def of(tx: Tx, samples: Sequence[Row]) -> list[Row]:
     """A `Provenance`, as it is written, for each approved sample."""
     facts = statements.by_id(tx, list({fact_id for sample in samples for fact_id in sample["fact_ids"]}))
     stated = {fact_id: statements.stated(fact) for fact_id, fact in facts.items()}
-    approvals = _approvals(tx, {row["approval_id"] for row in (*samples, *facts.values())})
+    approved = (*samples, *facts.values())
+    approvals = _approvals(tx, {row["approval_id"] for row in approved})
+    user_ids = {user_id for row in approvals.values() for user_id in (row["reviewed_by"], *row["edited_by"])}
+    people = _people(tx, user_ids | {row["corrected_by"] for row in approved})
     sources = _sources(tx, {sample["source_id"] for sample in samples})
-    return [
-        {
+
+    def traced(sample: Row) -> Row:
+        cited = [facts[fact_id] for fact_id in sample["fact_ids"]]
+        # Its facts can come from several versions. The line is as good as the weakest review, so that one is named.
+        extraction = min((approvals[fact["approval_id"]] for fact in cited), key=_weakest_then_latest)
+        correctors = {row["corrected_by"] for row in (sample, *cited) if row["corrected_by"]}
+        return {
             "source": sources[sample["source_id"]],
             "facts": [stated[fact_id] for fact_id in sample["fact_ids"]],
-            **_work(
-                approvals[max(facts[fact_id]["approval_id"] for fact_id in sample["fact_ids"])],
-                approvals[sample["approval_id"]],
-            ),
+            **_work(extraction, approvals[sample["approval_id"]], people),
+            "correctedBy": [people[user_id] for user_id in sorted(correctors)],
         }
-        for sample in samples
-    ]
+
+    return list(map(traced, samples))
 
 
-def _work(extraction: Row, qa: Row) -> Row:
+def _weakest_then_latest(approval: Row) -> tuple[int, int]:
+    return WEAKEST_FIRST.index(approval["review_mode"]), -approval["id"]
+
+
+def _work(extraction: Row, qa: Row, people: dict[int, Row]) -> Row:
+    others = (user_id for row in (extraction, qa) for user_id in row["edited_by"] if user_id != row["submitted_by"])
     return {
-        "annotatedBy": extraction["submitter"],
-        "extractionReviewedBy": extraction["reviewer"],
-        "qaEditedBy": qa["submitter"],
-        "qaReviewedBy": qa["reviewer"],
-        "otherEditors": list({person["id"]: person for person in extraction["others"] + qa["others"]}.values()),
-        "reviewMode": min(extraction["review_mode"], qa["review_mode"], key=_WEAKEST_FIRST.index),
+        "annotatedBy": people.get(extraction["submitted_by"]),
+        "extractionReviewedBy": people.get(extraction["reviewed_by"]),
+        "qaEditedBy": people.get(qa["submitted_by"]),
+        "qaReviewedBy": people.get(qa["reviewed_by"]),
+        "otherEditors": [people[user_id] for user_id in dict.fromkeys(others)],
+        "reviewMode": min(extraction["review_mode"], qa["review_mode"], key=WEAKEST_FIRST.index),
+        "extractionReviewMode": extraction["review_mode"],
+        "qaReviewMode": qa["review_mode"],
         "generator": qa["generator"],
         "model": qa["model"],
         "promptSha256": qa["prompt_sha256"],
@@ -50,13 +61,12 @@ def _approvals(tx: Tx, approval_ids: Iterable[int]) -> dict[int, Row]:
            FROM task_approval WHERE id = ANY(%(ids)s::bigint[])""",
         ids=list(approval_ids),
     )
-    user_ids = {user_id for row in rows for user_id in (row["reviewed_by"], *row["edited_by"])}
-    users = tx.all("SELECT id, username FROM sys_user WHERE id = ANY(%(ids)s::bigint[])", ids=list(user_ids))
-    people = {user["id"]: user for user in users}
-    for row in rows:
-        row["submitter"], row["reviewer"] = people.get(row["submitted_by"]), people.get(row["reviewed_by"])
-        row["others"] = [people[user_id] for user_id in row["edited_by"] if user_id != row["submitted_by"]]
     return {row["id"]: row for row in rows}
+
+
+def _people(tx: Tx, user_ids: Iterable[int | None]) -> dict[int, Row]:
+    users = tx.all("SELECT id, username FROM sys_user WHERE id = ANY(%(ids)s::bigint[])", ids=list(user_ids))
+    return {user["id"]: user for user in users}
 
 
 def _sources(tx: Tx, source_ids: Iterable[int]) -> dict[int, Row]:

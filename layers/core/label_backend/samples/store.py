@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
-from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx, json_rows
+from label_backend.config.models import WEAKEST_FIRST
+from label_backend.plumbing.database import NOW, ROWS_AT_ONCE, Row, Tx, json_rows
 from label_backend.plumbing.paging import Filter, Listing
 from label_backend.plumbing.states import Transition
 from label_backend.plumbing.storage import SOURCE_BUCKET
@@ -12,12 +13,39 @@ FACT_IDS = "ARRAY(SELECT fact_id FROM sample_fact WHERE sample_id = d.id ORDER B
 SAMPLES = Listing(Sample, "training_dataset", "d", f"d.*, {FACT_IDS}")
 
 
-def find_once_approved(tx: Tx, sample_id: int) -> Row | None:
-    return tx.first(SAMPLES.select("d.id = %(id)s AND d.approval_id IS NOT NULL"), id=sample_id)
+def find(tx: Tx, sample_id: int) -> Row | None:
+    return tx.first(SAMPLES.select("d.id = %(id)s"), id=sample_id)
 
 
-def citing(tx: Tx, fact_id: int) -> list[int]:
-    return tx.column("SELECT sample_id FROM sample_fact WHERE fact_id = %(id)s ORDER BY sample_id", id=fact_id)
+def citing(tx: Tx, *fact_ids: int) -> list[int]:
+    return tx.column(
+        "SELECT DISTINCT sample_id FROM sample_fact WHERE fact_id = ANY(%(ids)s::bigint[]) ORDER BY sample_id",
+        ids=list(fact_ids),
+    )
+
+
+def of_task(tx: Tx, task_id: int) -> list[Row]:
+    """Those that a pair can stand for: approved ones first, and last those that a person withdrew."""
+    rows = tx.all(
+        f"""SELECT id, status, question, answer, {FACT_IDS},
+                (SELECT review_mode FROM task_approval WHERE id = d.approval_id) AS qa_review_mode
+            FROM training_dataset d WHERE task_id = %(id)s AND (status <> 'WITHDRAWN' OR withdrawn_by IS NOT NULL)
+            ORDER BY status <> 'APPROVED', status = 'WITHDRAWN', id""",
+        id=task_id,
+    )
+    return [
+        row | {"item_json": {"question": row["question"], "answer": row["answer"], "factIds": row["fact_ids"]}}
+        for row in rows
+    ]
+
+
+def withdrawal(tx: Tx, sample_id: int) -> Row | None:
+    return tx.first(
+        """SELECT withdraw_reason AS reason, withdrawn_at AS at,
+               json_build_object('id', u.id, 'username', username) AS by
+           FROM training_dataset d JOIN sys_user u ON u.id = d.withdrawn_by WHERE d.id = %(id)s""",
+        id=sample_id,
+    )
 
 
 def shown(sample: Row) -> Row:
@@ -41,38 +69,42 @@ def approved(wanted: SampleFilter | SampleQuery) -> Filter:
     )
     if wanted.exported is not Exported.ALL:
         rows.where(f"d.export_batch_id IS {'NOT NULL' if wanted.exported is Exported.TRUE else 'NULL'}")
+    if wanted.review_mode:
+        rows.where("d.review_mode = ANY(%(modes)s)", modes=wanted.review_mode)
     return rows.matching("d", sample_type=wanted.sample_type, source_id=wanted.source_id, project_id=wanted.project_id)
 
 
 def submit(tx: Tx, task: Row, pairs: Sequence[Row]) -> None:
-    """One sample for each pair. After a rejection, the samples in the same places go back to review."""
+    """One sample for each pair. After a rejection or a correction, the samples in the same places are used again."""
     tx.run(
-        """WITH rejected AS (
-                    SELECT id, pair_index FROM training_dataset WHERE task_id = %(id)s AND status = 'REJECTED'),
-                uncited AS (DELETE FROM sample_fact WHERE sample_id IN (SELECT id FROM rejected))
-           DELETE FROM training_dataset WHERE id IN (SELECT id FROM rejected WHERE pair_index >= %(count)s)""",
+        """WITH open AS (
+                    SELECT id, pair_index FROM training_dataset WHERE task_id = %(id)s AND status = ANY(%(origins)s)),
+                uncited AS (DELETE FROM sample_fact WHERE sample_id IN (SELECT id FROM open))
+           DELETE FROM training_dataset
+           WHERE id IN (SELECT id FROM open WHERE pair_index <> ALL(%(places)s::integer[]))""",
         id=task["id"],
-        count=len(pairs),
+        places=[pair["pair_index"] for pair in pairs],
+        **states.RESUBMIT.params,
     )
     rows = [
-        pair
-        | {"pair_index": index, "glm": glm.conversation(pair["question"], pair["answer"], "", pair.get("image_path"))}
-        for index, pair in enumerate(pairs)
+        pair | {"glm": glm.conversation(pair["question"], pair["answer"], "", pair.get("image_path"))} for pair in pairs
     ]
     tx.run(
         """WITH pair AS (
                SELECT * FROM jsonb_to_recordset(%(pairs)s)
-               AS p (pair_index integer, question text, answer text, glm jsonb, image_path text, "factIds" bigint[])),
+               AS p (pair_index integer, question text, answer text, glm jsonb, image_path text, "factIds" bigint[],
+                     corrected_by bigint)),
            sample AS (
-               INSERT INTO training_dataset AS d (project_id, source_id, task_id, extraction_result_id, sample_type,
-                                                  pair_index, question, answer, glm_format_json, image_path)
+               INSERT INTO training_dataset AS d (
+                   project_id, source_id, task_id, extraction_result_id, sample_type,
+                   pair_index, question, answer, glm_format_json, image_path, corrected_by)
                SELECT t.project_id, t.source_id, %(task_id)s, r.id, %(sample_type)s,
-                   pair_index, question, answer, glm, image_path
+                   pair_index, question, answer, glm, image_path, corrected_by
                FROM pair, annotation_task t JOIN annotation_result r ON r.task_id = t.id
                WHERE t.unit_id = %(unit_id)s AND t.phase = 'EXTRACTION' ORDER BY pair_index
                ON CONFLICT (company_id, task_id, pair_index) WHERE status IN ('PENDING_REVIEW', 'REJECTED')
                DO UPDATE SET status = %(target)s, reject_reason = NULL, reviewed_by = NULL,
-                   image_path = excluded.image_path,
+                   image_path = excluded.image_path, corrected_by = excluded.corrected_by,
                    question = excluded.question, answer = excluded.answer, glm_format_json = excluded.glm_format_json
                WHERE d.status = ANY(%(origins)s)
                RETURNING id, pair_index)
@@ -86,25 +118,61 @@ def submit(tx: Tx, task: Row, pairs: Sequence[Row]) -> None:
     )
 
 
-def review(
-    tx: Tx,
-    task_id: int,
-    transition: Transition[SampleStatus],
-    reviewer_id: int,
-    *,
-    approval_id: int | None = None,
-    reason: str | None = None,
+def approve(
+    tx: Tx, sample_ids: list[int], transition: Transition[SampleStatus], reviewer_id: int | None, approval_id: int
 ) -> None:
+    if sample_ids:
+        tx.run(
+            f"""UPDATE training_dataset d SET status = %(target)s, reviewed_by = %(reviewer_id)s,
+                    approval_id = %(approval_id)s, review_mode = {_weakest_review("%(approval_id)s::bigint")}
+                WHERE id = ANY(%(ids)s::bigint[]) AND status = ANY(%(origins)s)""",
+            ids=sample_ids,
+            reviewer_id=reviewer_id,
+            approval_id=approval_id,
+            modes=list(WEAKEST_FIRST),
+            **transition.params,
+        )
+
+
+def regrade(tx: Tx, sample_ids: list[int]) -> None:
+    """After their facts have had a better review."""
     tx.run(
-        """UPDATE training_dataset SET status = %(target)s, reviewed_by = %(reviewer_id)s,
-               approval_id = %(approval_id)s, reject_reason = %(reason)s
+        f"""UPDATE training_dataset d SET review_mode = {_weakest_review("d.approval_id")}
+            WHERE id = ANY(%(ids)s::bigint[]) AND approval_id IS NOT NULL""",
+        ids=sample_ids,
+        modes=list(WEAKEST_FIRST),
+    )
+
+
+def _weakest_review(approval_id: str) -> str:
+    return f"""(SELECT review_mode FROM task_approval WHERE id = ANY({approval_id} || ARRAY(
+                    SELECT (SELECT approval_id FROM fact WHERE id = fact_id) FROM sample_fact WHERE sample_id = d.id))
+                ORDER BY array_position(%(modes)s::text[], review_mode) LIMIT 1)"""
+
+
+def reject(tx: Tx, task_id: int, reviewer_id: int, reason: str) -> None:
+    tx.run(
+        """UPDATE training_dataset SET status = %(target)s, reviewed_by = %(reviewer_id)s, reject_reason = %(reason)s
            WHERE task_id = %(task_id)s AND status = ANY(%(origins)s)""",
         task_id=task_id,
         reviewer_id=reviewer_id,
-        approval_id=approval_id,
         reason=reason,
-        **transition.params,
+        **states.REJECT.params,
     )
+
+
+def give_up(tx: Tx, task_ids: list[int]) -> None:
+    """The samples that locked tasks have waiting. No batch holds one, so the samples' lock is not needed."""
+    tx.run(
+        """UPDATE training_dataset SET status = %(target)s
+           WHERE task_id = ANY(%(ids)s::bigint[]) AND status = ANY(%(origins)s)""",
+        ids=task_ids,
+        **states.GIVE_UP.params,
+    )
+
+
+def note_withdrawal(tx: Tx, sample_id: int, user_id: int, reason: str) -> None:
+    tx.update("training_dataset", sample_id, withdrawn_by=user_id, withdraw_reason=reason, withdrawn_at=NOW)
 
 
 def withdraw(tx: Tx, sample_ids: list[int]) -> None:

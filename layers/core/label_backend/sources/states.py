@@ -24,12 +24,8 @@ END_PREPROCESSING = Transition(
 )
 
 _MOVE = Text("move the source to its tasks' stage", "更新资料所处的阶段")
+# Cancelling and reopening lead from any stage to any other. A source whose tasks are all cancelled is PENDING.
 TO_STAGE = {
-    target: Transition(_MOVE, origins, target)
-    for target, origins in {
-        SourceStatus.EXTRACTING: {SourceStatus.PENDING, SourceStatus.QA_REVIEW, SourceStatus.APPROVED},
-        SourceStatus.QA_REVIEW: {SourceStatus.EXTRACTING},
-        # Straight from EXTRACTING when the last extraction had nothing to label.
-        SourceStatus.APPROVED: {SourceStatus.EXTRACTING, SourceStatus.QA_REVIEW},
-    }.items()
+    target: Transition(_MOVE, set(SourceStatus) - {target}, target)
+    for target in set(SourceStatus) - {SourceStatus.PREPROCESSING}
 }

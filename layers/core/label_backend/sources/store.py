@@ -1,10 +1,11 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 from label_backend.plumbing.database import Row, Tx, json_rows
 from label_backend.plumbing.messages import Text
 from label_backend.plumbing.paging import Filter, Listing, Page
-from label_backend.sources.models import Source, SourceQuery
+from label_backend.plumbing.states import Transition
+from label_backend.sources.models import Source, SourceQuery, SourceStatus
 from label_backend.sources.states import USABLE
 
 _SOURCES = Listing(Source, "source_data", "s", "s.*")
@@ -27,6 +28,23 @@ def update(tx: Tx, source_id: int, **columns: object) -> Row:
 def find(tx: Tx, source_id: int, *, lock: bool = False) -> Row | None:
     """Deleted ones too."""
     return tx.first(f"SELECT * FROM source_data WHERE id = %(id)s {'FOR NO KEY UPDATE' if lock else ''}", id=source_id)
+
+
+def lock_many(tx: Tx, source_ids: Iterable[int]) -> dict[int, Row]:
+    """By ascending id, as everything does that locks several."""
+    rows = tx.all(
+        "SELECT * FROM source_data WHERE id = ANY(%(ids)s::bigint[]) ORDER BY id FOR NO KEY UPDATE",
+        ids=list(source_ids),
+    )
+    return {row["id"]: row for row in rows}
+
+
+def set_status(tx: Tx, source_ids: list[int], transition: Transition[SourceStatus]) -> None:
+    tx.run(
+        "UPDATE source_data SET status = %(target)s WHERE id = ANY(%(ids)s::bigint[]) AND status = ANY(%(origins)s)",
+        ids=source_ids,
+        **transition.params,
+    )
 
 
 def page(tx: Tx, query: SourceQuery, uploader_id: int | None) -> Page[Source]:

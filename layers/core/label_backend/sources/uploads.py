@@ -46,7 +46,7 @@ def _announce(tx: Tx, caller: Caller, file_name: str, size: int, options: Upload
     )
     source = store.insert(
         tx,
-        project_id=projects.resolve(tx, options.project_id),
+        project_id=projects.require_open(tx, options.project_id),
         uploader_id=caller.user_id,
         title=options.title or name.stem or file_name,
         file_name=name.name or file_name,

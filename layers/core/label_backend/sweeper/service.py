@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 from label_backend.plumbing import jobs, logs
 from label_backend.plumbing.database import Tx, transaction
-from label_backend.tasks import claims, suggestions
+from label_backend.tasks import claims, pairing, suggestions
 
 type Chore = Callable[[Tx], object]
 
@@ -13,7 +13,7 @@ def sweep() -> None:
         company_ids = tx.column("SELECT companies_to_sweep()")
     chores: list[tuple[int | None, Chore]] = [
         (company_id, chore)
-        for chore in (jobs.resend_overdue, claims.expire_idle, suggestions.top_up)
+        for chore in (jobs.resend_overdue, claims.expire_idle, suggestions.top_up, pairing.top_up)
         for company_id in company_ids
     ]
     failures = 0
@@ -22,7 +22,7 @@ def sweep() -> None:
             with transaction(company_id) as tx:
                 chore(tx)
         except Exception:
-            logs.fault("A chore failed", chore=chore.__name__, company_id=company_id)
+            logs.fault("A chore failed", chore=f"{chore.__module__}.{chore.__name__}", company_id=company_id)
             failures += 1
     if failures:
         raise RuntimeError(f"{failures} of the sweeper's chores failed")

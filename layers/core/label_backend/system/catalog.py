@@ -15,6 +15,7 @@ from label_backend.removal.routes import routes as removal
 from label_backend.samples.routes import routes as samples
 from label_backend.sources.routes import routes as sources
 from label_backend.stats.routes import routes as stats
+from label_backend.steering.routes import routes as steering
 from label_backend.tasks.routes import routes as tasks
 from label_backend.video.routes import routes as video
 
@@ -28,6 +29,7 @@ FEATURE_ROUTES = [
     *video,
     *tasks,
     *assignment,
+    *steering,
     *extraction,
     *qa,
     *samples,

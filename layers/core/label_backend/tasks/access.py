@@ -4,6 +4,7 @@ from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.errors import Code, NotFound, Refusal
 from label_backend.plumbing.identity import Caller, Role
 from label_backend.plumbing.messages import Text
+from label_backend.sources import service as sources
 from label_backend.sources import units
 from label_backend.tasks import store
 from label_backend.tasks.models import Phase, TaskStatus
@@ -21,7 +22,7 @@ def find(tx: Tx, task_id: int, phase: Phase | None = None, *, lock: bool = False
     if task is None or phase not in (None, task["phase"]):
         raise NotFound(_NOUNS[phase], task_id)
     if phase and task["source_deleted_at"]:
-        raise _source_deleted(task_id)
+        raise source_deleted(task_id)
     return task
 
 
@@ -37,14 +38,20 @@ def readable(tx: Tx, caller: Caller, task_id: int, phase: Phase | None = None) -
     return task
 
 
+def with_source(tx: Tx, task: Row) -> tuple[Row, Row]:
+    """The task's source and the task, both locked, for whatever can change the source's stage."""
+    source = sources.find(tx, task["source_id"], lock=True)
+    return source, find(tx, task["id"], lock=True)
+
+
 def held(tx: Tx, caller: Caller, task_id: int, phase: Phase | None = None) -> Row:
     """The task, locked, if the caller holds it."""
     task = find(tx, task_id, phase, lock=True)
     if task["claimed_by"] != caller.user_id:
         raise Refusal(
             Code.FORBIDDEN,
-            f"You do not hold task {task_id}. Claim it first; a claim can expire or be reassigned.",
-            f"您当前未持有任务 {task_id}。请先领取；已领取的任务可能因超时或转交而失去。",
+            f"You do not hold task {task_id}. Claim it first; a claim can expire, or be reassigned or cancelled.",
+            f"您当前未持有任务 {task_id}。请先领取；已领取的任务可能因超时、转交或取消而失去。",
         )
     return task
 
@@ -52,11 +59,11 @@ def held(tx: Tx, caller: Caller, task_id: int, phase: Phase | None = None) -> Ro
 def unit_of(tx: Tx, task: Row) -> Row:
     unit = units.read(tx, task["unit_id"])
     if unit["text"] is None and unit["image_path"] is None:  # Deleted since the task was read.
-        raise _source_deleted(task["id"])
+        raise source_deleted(task["id"])
     return unit
 
 
-def _source_deleted(task_id: int) -> Refusal:
+def source_deleted(task_id: int) -> Refusal:
     return Refusal(
         Code.NOT_FOUND,
         f"The source of task {task_id} has been deleted. Take another task.",

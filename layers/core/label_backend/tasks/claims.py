@@ -9,8 +9,9 @@ from label_backend.plumbing.database import NOW, Row, Tx
 from label_backend.plumbing.errors import Code, Invalid, Refusal
 from label_backend.plumbing.identity import Caller, Role
 from label_backend.plumbing.states import Transition
-from label_backend.projects import store as projects
-from label_backend.tasks import access, states, store
+from label_backend.projects import service as projects
+from label_backend.projects import store as project_store
+from label_backend.tasks import access, queue, states, store
 from label_backend.tasks.models import NextTask, Reassignment, TaskStatus
 
 LOCK_SECONDS = 30
@@ -19,24 +20,33 @@ _HELD = {TaskStatus.IN_PROGRESS, TaskStatus.SUBMITTED, TaskStatus.REJECTED}
 
 def claim(tx: Tx, caller: Caller, task_id: int) -> Row:
     # Read first, so that another company's request can neither take the lock nor learn of it.
-    _check_free(caller, access.find(tx, task_id))
+    _check_free(caller, task := access.find(tx, task_id))
+    projects.require_open(tx, task["project_id"])
     with redis_store.connection() as redis:
         if not redis.set(redis_store.claim_key(task_id), caller.user_id, nx=True, ex=LOCK_SECONDS):
             raise _taken(task_id)
-    tx.after_rollback.append(lambda: _unlock([task_id]))
+    tx.after_rollback.append(lambda: unlock([task_id]))
     task = access.find(tx, task_id, lock=True)
     _check_free(caller, task)
     return _give(tx, caller, task, states.CLAIM, caller.user_id)
 
 
 def claim_next(tx: Tx, caller: Caller, wanted: NextTask) -> Row | None:
-    task = store.lock_next_free(tx, wanted)
+    task = queue.lock_next(tx, wanted, caller.user_id)
     return task and _give(tx, caller, task, states.CLAIM, caller.user_id)
 
 
 def unclaim(tx: Tx, caller: Caller, task_id: int) -> Row:
     task = store.move(tx, access.held(tx, caller, task_id), states.UNCLAIM, caller, claimed_by=None, claimed_at=None)
-    _unlock([task_id])
+    unlock([task_id])
+    return task
+
+
+def skip(tx: Tx, caller: Caller, task_id: int, reason: str | None) -> Row:
+    task = access.held(tx, caller, task_id)
+    note, skipped_by = f"Skipped: {reason}" if reason else "Skipped", sorted({*task["skipped_by"], caller.user_id})
+    task = store.move(tx, task, states.UNCLAIM, caller, note, claimed_by=None, claimed_at=None, skipped_by=skipped_by)
+    unlock([task_id])
     return task
 
 
@@ -56,9 +66,9 @@ def reassign(tx: Tx, caller: Caller, task_id: int, request: Reassignment) -> Row
 
 def expire_idle(tx: Tx) -> int:
     expired = []
-    for project_id in projects.all_ids(tx):
+    for project_id in project_store.all_ids(tx):
         expired += store.unclaim_idle(tx, project_id, int(config.value(tx, keys.CLAIM_TTL, project_id)))
-    _unlock(expired)
+    unlock(expired)
     return len(expired)
 
 
@@ -89,7 +99,7 @@ def _taken(task_id: int) -> Refusal:
     )
 
 
-def _unlock(task_ids: list[int]) -> None:
+def unlock(task_ids: list[int]) -> None:
     with redis_store.connection() as redis, redis.pipeline(transaction=False) as pipeline:
         for task_id in task_ids:
             pipeline.delete(redis_store.claim_key(task_id))

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from label_backend.ai import operator
+from label_backend.ai import own
 from label_backend.config import service as config
 from label_backend.plumbing import jobs
 from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx
@@ -10,12 +10,13 @@ from label_backend.plumbing.errors import Code, FieldError, Invalid, Refusal
 from label_backend.plumbing.identity import Caller
 from label_backend.plumbing.leases import Lease, Worker
 from label_backend.plumbing.messages import Text
+from label_backend.projects import service as projects
 from label_backend.sources import service as sources
 from label_backend.sources import store as source_store
 from label_backend.sources import units
 from label_backend.sources.models import DataType, SourceStatus, TaskType
-from label_backend.tasks import progress, store, suggestions
-from label_backend.tasks.models import CreatedTasks, NewTasks
+from label_backend.tasks import progress, review, store, suggestions
+from label_backend.tasks.models import CreatedTasks, NewTasks, Phase
 
 MAX_UNASKED_CALLS = 10_000
 _IDS_IN_REPLY = 1000
@@ -24,6 +25,17 @@ _INCOMPLETE = "TASKS_INCOMPLETE"
 
 def create(tx: Tx, caller: Caller, request: NewTasks) -> CreatedTasks:
     source = sources.find(tx, request.source_id, lock=True)
+    check_ready(tx, source)
+    if request.frame_indexes is not None:
+        _check_frames(tx, source, request.frame_indexes)
+    if request.ai_model:
+        config.check_model(tx, request.ai_model, "aiModel")
+    task_type = request.task_type or default_type(tx, len(request.frame_indexes or ()) or source["unit_count"])
+    return create_for(tx, caller, source, task_type, request.ai_model, request.frame_indexes)
+
+
+def check_ready(tx: Tx, source: Row) -> None:
+    projects.require_open(tx, source["project_id"])
     sources.require_usable(source)
     if source["status"] == SourceStatus.PREPROCESSING or not source["unit_count"]:
         raise Refusal(
@@ -31,29 +43,33 @@ def create(tx: Tx, caller: Caller, request: NewTasks) -> CreatedTasks:
             "The video's frames are not ready. Start process-frames, and wait until the job has ended.",
             "视频的帧尚未就绪。请先调用 process-frames，并等待作业结束。",
         )
-    if request.frame_indexes is not None:
-        _check_frames(tx, source, request.frame_indexes)
-    if request.ai_model:
-        config.check_model(tx, request.ai_model, "aiModel")
-    task_type = request.task_type or _default_type(len(request.frame_indexes or ()) or source["unit_count"])
-    return create_for(tx, caller, source, task_type, request.ai_model, request.frame_indexes)
 
 
 def create_for(
-    tx: Tx, caller: Caller, source: Row, task_type: TaskType, ai_model: str | None, only: list[int] | None = None
+    tx: Tx,
+    caller: Caller,
+    source: Row,
+    task_type: TaskType,
+    ai_model: str | None,
+    only: list[int] | None = None,
+    *,
+    by_sweeper: bool = False,
 ) -> CreatedTasks:
-    """The source is locked. Its first tasks are made here, so that work can begin while a job makes the rest."""
+    """The source is locked. Its first tasks are made here, so that work can begin while a job makes the rest.
+
+    `by_sweeper` is for a caller on that job's own queue, which it may not feed.
+    """
     task_ids = _insert(tx, caller, source, only or units.indexes_after(tx, source["id"], -1), task_type, ai_model)
     pending = not only and source["unit_count"] > ROWS_AT_ONCE
     if pending:
         payload = {"caller": asdict(caller), "task_type": task_type, "ai_model": ai_model}
-        jobs.enqueue(tx, jobs.JobKind.CREATE_TASKS, source["id"], payload)
+        (jobs.record if by_sweeper else jobs.enqueue)(tx, jobs.JobKind.CREATE_TASKS, source["id"], payload)
     progress.refresh(tx, source)
     return CreatedTasks(created=len(task_ids), task_ids=task_ids[:_IDS_IN_REPLY], pending=pending)
 
 
-def _default_type(unit_count: int) -> TaskType:
-    if not operator.has_model():
+def default_type(tx: Tx, unit_count: int) -> TaskType:
+    if not own.has_model(tx):
         return TaskType.MANUAL
     if unit_count > MAX_UNASKED_CALLS:
         raise Invalid.field(
@@ -70,6 +86,8 @@ def _insert(
     task_ids = store.insert_extractions(tx, caller, source, indexes, task_type, ai_model)
     if task_type == TaskType.AI_ASSISTED:
         suggestions.request_for(tx, task_ids)
+    if task_ids and review.is_automatic(tx, source["project_id"], Phase.EXTRACTION):
+        suggestions.accept_ready(tx, task_ids)
     return task_ids
 
 

@@ -6,7 +6,7 @@ from label_backend.plumbing.database import NOW, Row, Tx
 from label_backend.plumbing.errors import Code, Invalid, Refusal
 from label_backend.plumbing.identity import Caller
 from label_backend.tasks import access, results, states, store
-from label_backend.tasks.models import Phase, Revised, Submitted
+from label_backend.tasks.models import Approval, Phase, Revised, Submitted
 from label_backend.tasks.results import Result
 
 
@@ -30,25 +30,14 @@ def check_revision(result: Result, request: Revised) -> None:
 
 
 def save(tx: Tx, caller: Caller, task: Row, result: Result, items: Sequence[Row]) -> tuple[Row, Result]:
-    task = store.update(tx, task, active_at=NOW, contributor_ids=_with_caller(task, caller))
+    task = store.update(tx, task, active_at=NOW, contributor_ids=with_caller(task, caller))
     return task, results.write(tx, task["id"], items, result.revision + 1)
 
 
 def submit(
     tx: Tx, caller: Caller, task: Row, result: Result, items: Sequence[Row], request: Submitted
 ) -> tuple[Row, Result]:
-    if not items and not request.nothing_to_label:
-        raise Invalid.field(
-            "items",
-            "Add an item, or submit with nothingToLabel: true",
-            "请至少添加一项，或设置 nothingToLabel: true 后提交",
-        )
-    if items and request.nothing_to_label:
-        raise Invalid.field(
-            "nothingToLabel",
-            "There are items; send items: [] to discard them",
-            "已有标注内容；如要丢弃，请同时发送 items: []",
-        )
+    _check_emptiness(items, request.nothing_to_label)
     task = store.move(
         tx,
         task,
@@ -56,10 +45,36 @@ def submit(
         caller,
         submitted_at=NOW,
         reject_reason=None,
-        contributor_ids=_with_caller(task, caller),
+        contributor_ids=with_caller(task, caller),
     )
     return task, results.write(tx, task["id"], items, result.revision + 1, submitted_by=caller.user_id)
 
 
-def _with_caller(task: Row, caller: Caller) -> list[int]:
+def submit_unheld(tx: Tx, task: Row) -> Row:
+    """Under the policy AUTO, with the result that it has."""
+    return store.move(tx, task, states.SUBMIT_UNHELD, None, submitted_at=NOW, reject_reason=None)
+
+
+def check_correction(result: Result, corrected: Sequence[Row] | None, request: Approval) -> None:
+    """Sending back the empty list that was submitted is no slip."""
+    if request.nothing_to_label or (corrected is not None and result.items):
+        _check_emptiness(result.items if corrected is None else corrected, request.nothing_to_label)
+
+
+def _check_emptiness(items: Sequence[Row], nothing_to_label: bool) -> None:
+    if not items and not nothing_to_label:
+        raise Invalid.field(
+            "items",
+            "Add an item, or send nothingToLabel: true",
+            "请至少添加一项，或设置 nothingToLabel: true",
+        )
+    if items and nothing_to_label:
+        raise Invalid.field(
+            "nothingToLabel",
+            "There are items; send items: [] to discard them",
+            "已有标注内容；如要丢弃，请同时发送 items: []",
+        )
+
+
+def with_caller(task: Row, caller: Caller) -> list[int]:
     return sorted({*task["contributor_ids"], caller.user_id})

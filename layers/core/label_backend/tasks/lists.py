@@ -3,6 +3,7 @@
 from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.identity import Caller, Role
 from label_backend.plumbing.paging import Filter, Page, PageQuery
+from label_backend.projects.store import not_archived
 from label_backend.sources.store import not_being_deleted
 from label_backend.tasks import access, review, store
 from label_backend.tasks.models import MineQuery, Phase, QueueQuery, Task, TaskDetail, TaskQuery, TaskToReview
@@ -18,7 +19,7 @@ def everything(tx: Tx, query: TaskQuery) -> Page[Task]:
 
 
 def pool(tx: Tx, caller: Caller, query: QueueQuery) -> Page[Task]:
-    rows = _filter(query).where("t.status = 'UNCLAIMED'").where(not_being_deleted("t"))
+    rows = _filter(query).where("t.status = 'UNCLAIMED'").where(not_being_deleted("t")).where(not_archived("t"))
     if query.phase is None and caller.role is Role.ANNOTATOR:
         rows.matching("t", phase=Phase.EXTRACTION)
     return store.TASKS.page(tx, rows, query)

@@ -8,6 +8,7 @@ from label_backend.plumbing.database import ROWS_AT_ONCE
 from label_backend.plumbing.identity import Role
 from label_backend.plumbing.models import (
     OMIT_IF_FALSE,
+    OMIT_IF_NONE,
     ClosedModel,
     Id,
     Index,
@@ -66,11 +67,15 @@ class Task(Model):
     task_type: TaskType
     ai_model: str | None
     status: TaskStatus
+    priority: int
+    """`next` serves the highest first."""
     claimed_by: int | None
     claimed_at: Time | None
     submitted_at: Time | None
     completed_at: Time | None
     reject_reason: str | None
+    reopen_reason: Annotated[str | None, OMIT_IF_NONE] = None
+    """Until it is approved again."""
     video_unit_type: str | None = None
     video_unit_info: FrameInfo | None = None
 
@@ -95,10 +100,13 @@ class TaskToReview(Task):
     can_review: bool
 
 
+ModelName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+
+
 class NewTasks(Model):
     source_id: Id
     task_type: TaskType | None = None
-    ai_model: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)] | None = None
+    ai_model: ModelName | None = None
     frame_indexes: list[Index] | None = Field(default=None, min_length=1, max_length=ROWS_AT_ONCE)
     """For a video: these frames only."""
 
@@ -138,7 +146,12 @@ class Submitted(Revised):
 
 
 class Approval(Revised, ClosedModel):
-    pass
+    nothing_to_label: bool = Field(default=False, strict=True)
+    """With `items: []`, to approve none of them."""
+
+
+class Skip(Model):
+    reason: Reason | None = None
 
 
 class Rejection(Model):

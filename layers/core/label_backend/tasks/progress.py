@@ -1,20 +1,33 @@
-"""A source's status follows from its tasks."""
+"""A source's status follows from its tasks, cancelled ones aside."""
+
+from collections import defaultdict
 
 from label_backend.plumbing.database import Row, Tx
 from label_backend.sources import store as sources
 from label_backend.sources.models import SourceStatus
 from label_backend.sources.states import TO_STAGE
-from label_backend.tasks import store
-from label_backend.tasks.models import Phase
+
+_LIVE = "SELECT FROM annotation_task WHERE source_id = wanted AND status <> 'CANCELLED'"
+# An approved extraction is unfinished until it has its pairs.
+_UNFINISHED = f"{_LIVE} AND (status <> 'APPROVED' OR qa_status IN ('PENDING', 'FAILED'))"
 
 
-def refresh(tx: Tx, source: Row) -> None:
-    """The caller holds the source's lock, so of two last approvals the second sees the first."""
-    if store.has_unfinished(tx, source["id"], Phase.EXTRACTION):
-        stage = SourceStatus.EXTRACTING
-    elif store.has_unfinished(tx, source["id"], Phase.QA_GENERATION):
-        stage = SourceStatus.QA_REVIEW
-    else:
-        stage = SourceStatus.APPROVED
-    if stage != source["status"]:
-        sources.update(tx, source["id"], status=TO_STAGE[stage].apply(source["status"]))
+def refresh(tx: Tx, *locked: Row) -> None:
+    """The caller holds each source's lock, so of two last approvals the second sees the first."""
+    before = {source["id"]: source["status"] for source in locked}
+    # OFFSET keeps each a look-up, where the planner might read all the company's tasks once.
+    stages = tx.all(
+        f"""SELECT wanted AS id, CASE
+                WHEN EXISTS ({_UNFINISHED} AND phase = 'EXTRACTION' OFFSET 0) THEN 'EXTRACTING'
+                WHEN EXISTS ({_UNFINISHED} AND phase = 'QA_GENERATION' OFFSET 0) THEN 'QA_REVIEW'
+                WHEN EXISTS ({_LIVE} OFFSET 0) THEN 'APPROVED' ELSE 'PENDING' END AS stage
+            FROM unnest(%(ids)s::bigint[]) AS wanted""",
+        ids=list(before),
+    )
+    moved = defaultdict(list)
+    for row in stages:
+        is_being_cut = (before[row["id"]], row["stage"]) == (SourceStatus.PREPROCESSING, SourceStatus.PENDING)
+        if row["stage"] != before[row["id"]] and not is_being_cut:
+            moved[row["stage"]].append(row["id"])
+    for stage, source_ids in moved.items():
+        sources.set_status(tx, source_ids, TO_STAGE[stage])

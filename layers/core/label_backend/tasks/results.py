@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from label_backend.config.models import ReviewMode
 from label_backend.plumbing.database import Row, Tx, json_rows
 from label_backend.tasks import outcomes
-from label_backend.tasks.models import Generator
+from label_backend.tasks.models import Generator, TaskStatus
 
 _COLUMNS = "id, result_json->'items' AS items, revision, is_final, submitted_by, generator, dropped"
 
@@ -73,24 +73,67 @@ def credit_suggestion(tx: Tx, task_id: int, suggestion: Row | None, saved: Seque
             credit_model(tx, task_id, suggestion["model"], suggestion["prompt_sha256"], offered)
 
 
-def finalize(tx: Tx, task_id: int, result: Result, reviewer_id: int, mode: ReviewMode) -> int:
-    """Returns the approval's id."""
-    proposed = _proposed(tx, task_id)
+def credit_redraft(tx: Tx, task: Row, model: str | None, prompt_sha256: str | None, added: Sequence[Row]) -> None:
+    """For pairs that join a task's earlier ones. While a model's are still unapproved, it keeps the credit."""
+    if model or task["status"] == TaskStatus.APPROVED:
+        tx.run(
+            """UPDATE annotation_result SET generator = %(generator)s, model = %(model)s, prompt_sha256 = %(prompt)s,
+                   model_items = model_items || %(added)s
+               WHERE task_id = %(id)s""",
+            id=task["id"],
+            generator=Generator.MODEL if model else Generator.TEMPLATE,
+            model=model,
+            prompt=prompt_sha256,
+            added=json_rows(added),
+        )
+
+
+def finalize(
+    tx: Tx, task: Row, result: Result, reviewer_id: int | None, mode: ReviewMode, submitted: Sequence[Row] | None
+) -> int:
+    """Returns the approval's id. A proposal is measured once, and only against what a person has looked at."""
+    is_seen = bool(reviewer_id or task["contributor_ids"])
+    proposed = _proposed(tx, task["id"]) if is_seen and not (task["was_approved"] and _is_measured(tx, task)) else None
     counts = dict.fromkeys(outcomes.NAMES) if proposed is None else outcomes.compare(proposed, result.items)
+    tx.run(
+        """UPDATE annotation_result SET is_final = true, model_items = CASE WHEN NOT %(is_seen)s THEN model_items END
+           WHERE task_id = %(id)s""",
+        id=task["id"],
+        is_seen=is_seen,
+    )
+    given = None if submitted is None else {"items": submitted}
+    return _record(tx, task, None, reviewer_id, mode, submitted_json=given, **counts)
+
+
+def approve_part(tx: Tx, task: Row, items: Sequence[Row]) -> int:
+    """Under the policy AUTO, while the other items wait. Returns the approval's id."""
+    return _record(tx, task, {"items": items}, None, ReviewMode.AUTO)
+
+
+def reopen(tx: Tx, task_id: int) -> None:
+    tx.run("UPDATE annotation_result SET is_final = false WHERE task_id = %(id)s", id=task_id)
+
+
+def _record(tx: Tx, task: Row, part: Row | None, reviewer_id: int | None, mode: ReviewMode, **more: object) -> int:
+    columns = more | {
+        "reviewed_by": reviewer_id,
+        "review_mode": mode,
+        "edited_by": sorted({*task["contributor_ids"], *task["past_contributor_ids"]}),
+    }
+    copied = "task_id, revision, generator, submitted_by, model, prompt_sha256"
     approval_id: int = tx.value(
-        """WITH final AS (
-               UPDATE annotation_result SET is_final = true, model_items = NULL WHERE task_id = %(task_id)s RETURNING *)
-           INSERT INTO task_approval (task_id, revision, result_json, generator, edited_by, submitted_by, reviewed_by,
-                                      review_mode, model, prompt_sha256, kept, edited, removed, missed)
-           SELECT task_id, revision, result_json, generator, contributor_ids, submitted_by, %(reviewer_id)s,
-               %(mode)s, model, prompt_sha256, %(kept)s, %(edited)s, %(removed)s, %(missed)s
-           FROM final JOIN annotation_task t ON t.id = task_id RETURNING id""",
-        task_id=task_id,
-        reviewer_id=reviewer_id,
-        mode=mode,
-        **counts,
+        f"""INSERT INTO task_approval (result_json, {copied}, {", ".join(columns)})
+            SELECT coalesce(%(part)s, result_json), {copied}, {", ".join(f"%({name})s" for name in columns)}
+            FROM annotation_result WHERE task_id = %(id)s RETURNING id""",
+        id=task["id"],
+        part=part,
+        **columns,
     )
     return approval_id
+
+
+def _is_measured(tx: Tx, task: Row) -> bool:
+    return bool(tx.first("SELECT 1 FROM task_approval WHERE task_id = %(id)s AND kept IS NOT NULL", id=task["id"]))
 
 
 def _proposed(tx: Tx, task_id: int) -> list[Row] | None:

@@ -1,47 +1,92 @@
-"""Approving and rejecting, alike in both phases."""
+"""Approving and rejecting, alike in both phases. Each phase then stores what an approval yields."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from label_backend.config import keys
 from label_backend.config import service as config
-from label_backend.config.models import ReviewMode
+from label_backend.config.models import WEAKEST_FIRST, ReviewMode
 from label_backend.plumbing.database import NOW, Row, Tx
 from label_backend.plumbing.errors import Code, Refusal
 from label_backend.plumbing.identity import Caller
-from label_backend.sources import service as sources
-from label_backend.tasks import access, drafts, results, states, store
-from label_backend.tasks.models import Approval, Phase
+from label_backend.tasks import access, drafts, results, states, store, versions
+from label_backend.tasks.models import Phase
 from label_backend.tasks.results import Result
 
 _POLICIES = {Phase.EXTRACTION: keys.REVIEW_EXTRACTION, Phase.QA_GENERATION: keys.REVIEW_QA}
 
 
 @dataclass(frozen=True)
+class Verdict:
+    reviewer: Caller | None
+    mode: ReviewMode
+    note: str | None = None
+
+    @property
+    def reviewer_id(self) -> int | None:
+        return self.reviewer.user_id if self.reviewer else None
+
+    def outweighs(self, earlier: ReviewMode) -> bool:
+        return WEAKEST_FIRST.index(self.mode) > WEAKEST_FIRST.index(earlier)
+
+
+UNREVIEWED = Verdict(None, ReviewMode.AUTO, "Not reviewed: the policy is AUTO")
+
+
+@dataclass(frozen=True)
 class Approved:
     id: int
-    source: Row
     task: Row
     result: Result
+    verdict: Verdict
+    submitted: frozenset[str] | None = None
+    """The identities of the items that the reviewer was given, if they made corrections."""
+
+    def corrector_of(self, item: Row) -> int | None:
+        is_theirs = self.submitted is not None and versions.identity(item) not in self.submitted
+        return self.verdict.reviewer_id if is_theirs else None
 
 
-def approve(tx: Tx, caller: Caller, task_id: int, phase: Phase, request: Approval) -> Approved:
-    """The phase then stores what the approval yields, and refreshes the source, which is left locked."""
-    source = sources.find(tx, access.find(tx, task_id, phase)["source_id"], lock=True)
-    task = access.find(tx, task_id, phase, lock=True)
+def is_automatic(tx: Tx, project_id: int, phase: Phase) -> bool:
+    return config.value(tx, _POLICIES[phase], project_id) == ReviewMode.AUTO
+
+
+def verdict_of(tx: Tx, caller: Caller, task: Row, note: str | None = None) -> Verdict:
+    """Refuses, having written nothing, unless the caller may approve the locked task."""
     states.APPROVE.apply(task["status"])
-    mode = _required_mode(tx, caller, task)
-    result = results.read(tx, task_id)
-    drafts.check_revision(result, request)
-    task = store.move(tx, task, states.APPROVE, caller, completed_at=NOW)
-    approval_id = results.finalize(tx, task_id, result, caller.user_id, mode)
-    return Approved(approval_id, source, task, replace(result, is_final=True))
+    return Verdict(caller, _required_mode(tx, caller, task), note)
+
+
+def approve(tx: Tx, task: Row, result: Result, verdict: Verdict, corrected: Sequence[Row] | None = None) -> Approved:
+    """The caller holds the source's lock, and refreshes it afterwards."""
+    given, note, contributor_ids = None, verdict.note, task["contributor_ids"]
+    if verdict.reviewer and corrected is not None and _differ(corrected, result.items):
+        given, note = result.items, "Corrected by the reviewer"
+        contributor_ids = drafts.with_caller(task, verdict.reviewer)
+        result = results.write(tx, task["id"], corrected, result.revision + 1, submitted_by=result.submitted_by)
+    task = store.move(
+        tx,
+        task,
+        states.APPROVE,
+        verdict.reviewer,
+        note,
+        completed_at=NOW,
+        reopen_reason=None,
+        contributor_ids=contributor_ids,
+    )
+    approval_id = results.finalize(tx, task, result, verdict.reviewer_id, verdict.mode, given)
+    submitted = None if given is None else frozenset(map(versions.identity, given))
+    return Approved(approval_id, task, replace(result, is_final=True), verdict, submitted)
 
 
 def reject(tx: Tx, caller: Caller, task_id: int, phase: Phase, reason: str) -> Row:
     task = access.find(tx, task_id, phase, lock=True)
     states.REJECT.apply(task["status"])
     _required_mode(tx, caller, task)
-    return store.move(tx, task, states.REJECT, caller, reason, reject_reason=reason)
+    task = store.move(tx, task, states.REJECT, caller, reason, reject_reason=reason)
+    if task["claimed_by"] is None:
+        return store.move(tx, task, states.RETURN_UNHELD, None, "Nobody holds it")
+    return task
 
 
 def mode_for(tx: Tx, caller: Caller, task: Row) -> ReviewMode | None:
@@ -49,7 +94,7 @@ def mode_for(tx: Tx, caller: Caller, task: Row) -> ReviewMode | None:
     if caller.user_id not in task["contributor_ids"]:
         return ReviewMode.INDEPENDENT
     policy = config.value(tx, _POLICIES[task["phase"]], task["project_id"])
-    return ReviewMode.SELF if policy == ReviewMode.SELF else None
+    return None if policy == ReviewMode.INDEPENDENT else ReviewMode.SELF
 
 
 def _required_mode(tx: Tx, caller: Caller, task: Row) -> ReviewMode:
@@ -61,3 +106,7 @@ def _required_mode(tx: Tx, caller: Caller, task: Row) -> ReviewMode:
             "您保存或提交过这项任务，须由其他人审核。",
         )
     return mode
+
+
+def _differ(ours: Sequence[Row], theirs: Sequence[Row]) -> bool:
+    return list(map(versions.identity, ours)) != list(map(versions.identity, theirs))

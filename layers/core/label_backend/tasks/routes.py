@@ -11,6 +11,7 @@ from label_backend.tasks.models import (
     NewTasks,
     QueueQuery,
     Reassignment,
+    Skip,
     Task,
     TaskDetail,
     TaskQuery,
@@ -66,6 +67,12 @@ def claim_task(tx: Tx, caller: Caller, id: TextId) -> Task:
 def unclaim_task(tx: Tx, caller: Caller, id: TextId) -> Task:
     """Return your task to the pool. Its draft stays."""
     return Task.model_validate(claims.unclaim(tx, caller, id))
+
+
+@routes.post("/api/tasks/{id}/skip", Role.ANNOTATOR, Audit("TASK_SKIP", "TASK", ("reason",)))
+def skip_task(tx: Tx, caller: Caller, id: TextId, body: Skip) -> Task:
+    """Return your task to the pool. `next` does not offer it to you again."""
+    return Task.model_validate(claims.skip(tx, caller, id, body.reason))
 
 
 @routes.post("/api/tasks/{id}/reclaim", Role.ANNOTATOR, Audit("TASK_RECLAIM", "TASK"))

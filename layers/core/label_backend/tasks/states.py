@@ -2,6 +2,8 @@
 UNCLAIMED ⇄ IN_PROGRESS → SUBMITTED → APPROVED
                  ▲            └─────→ REJECTED ─┐
                  └──────────── reclaim ─────────┘
+
+Whatever is not APPROVED can be CANCELLED. Reopening takes SUBMITTED, APPROVED or CANCELLED back to UNCLAIMED.
 """
 
 from label_backend.plumbing.messages import Text
@@ -9,6 +11,7 @@ from label_backend.plumbing.states import Transition
 from label_backend.tasks.models import QaStatus
 from label_backend.tasks.models import TaskStatus as Status
 
+_UNFINISHED = set(Status) - {Status.APPROVED, Status.CANCELLED}
 _RECLAIM_FIRST = Text(
     "Submitted work can be changed only after it is rejected and reclaimed.",
     "已提交的内容须在被驳回并重领（reclaim）后才能修改。",
@@ -22,14 +25,23 @@ APPROVE = Transition(Text("approve the task", "通过任务"), {Status.SUBMITTED
 REJECT = Transition(Text("reject the task", "驳回任务"), {Status.SUBMITTED}, Status.REJECTED)
 RECLAIM = Transition(Text("reclaim the task", "重领任务"), {Status.REJECTED}, Status.IN_PROGRESS)
 REASSIGN = Transition(Text("reassign the task", "转交任务"), {Status.IN_PROGRESS, Status.REJECTED}, Status.IN_PROGRESS)
-# It changes no status; only the origins count.
+# The next two change no status; only the origins count.
 SUGGEST = Transition(
     Text("suggest items", "生成建议"), {Status.UNCLAIMED, Status.IN_PROGRESS, Status.REJECTED}, Status.IN_PROGRESS
 )
+PRIORITIZE = Transition(Text("prioritize the task", "调整任务的优先级"), _UNFINISHED, Status.UNCLAIMED)
+CANCEL = Transition(Text("cancel the task", "取消任务"), _UNFINISHED, Status.CANCELLED)
+REOPEN = Transition(
+    Text("reopen the task", "重开任务"), {Status.SUBMITTED, Status.APPROVED, Status.CANCELLED}, Status.UNCLAIMED
+)
+# Under the policy AUTO, for work that nobody holds.
+SUBMIT_UNHELD = Transition(Text("submit the task", "提交任务"), {Status.UNCLAIMED}, Status.SUBMITTED)
+RETURN_UNHELD = Transition(Text("return the task to the pool", "退回任务"), {Status.REJECTED}, Status.UNCLAIMED)
 CANCEL_WITH_SOURCE = Transition(Text("cancel the task", "取消任务"), set(Status) - {Status.CANCELLED}, Status.CANCELLED)
 
 # An approved extraction's QA generation.
-QUEUE_QA = Transition(Text("queue QA generation", "安排问答生成"), {QaStatus.NONE}, QaStatus.PENDING)
+QUEUE_QA = Transition(Text("queue QA generation", "安排问答生成"), set(QaStatus) - {QaStatus.PENDING}, QaStatus.PENDING)
 RETRY_QA = Transition(Text("run QA generation again", "重新生成问答"), {QaStatus.FAILED}, QaStatus.PENDING)
 FINISH_QA = Transition(Text("finish QA generation", "完成问答生成"), {QaStatus.PENDING}, QaStatus.DONE)
+DROP_QA = Transition(Text("drop QA generation", "放弃问答生成"), {QaStatus.PENDING}, QaStatus.NONE)
 FAIL_QA = Transition(Text("fail QA generation", "终止问答生成"), {QaStatus.PENDING}, QaStatus.FAILED)

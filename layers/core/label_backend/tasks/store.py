@@ -6,7 +6,7 @@ from label_backend.plumbing.paging import Filter, Listing
 from label_backend.plumbing.states import Transition
 from label_backend.sources.models import TaskType
 from label_backend.tasks import states
-from label_backend.tasks.models import NextTask, Phase, Task, TaskStatus, TaskToReview
+from label_backend.tasks.models import Phase, Task, TaskStatus, TaskToReview
 
 _COLUMNS = """t.*, s.title AS source_title, s.deleted_at AS source_deleted_at,
     CASE WHEN t.data_type = 'VIDEO' THEN 'FRAME' END AS video_unit_type,
@@ -43,10 +43,20 @@ def find_for_unit(tx: Tx, unit_id: int, phase: Phase) -> Row | None:
     return tx.first(TASKS.select("t.unit_id = %(unit_id)s AND t.phase = %(phase)s"), unit_id=unit_id, phase=phase)
 
 
-def lock_next_free(tx: Tx, wanted: NextTask) -> Row | None:
-    rows = Filter(["t.status = 'UNCLAIMED'", "s.deleted_at IS NULL"]).matching("t", **dict(wanted))
-    return tx.first(
-        f"{TASKS.select(rows.sql)} ORDER BY t.priority DESC, t.id LIMIT 1 FOR NO KEY UPDATE OF t SKIP LOCKED",
+def glance(tx: Tx, task_ids: list[int]) -> list[Row]:
+    """What decides which locks they need."""
+    return tx.all(
+        "SELECT id, source_id, was_approved FROM annotation_task WHERE id = ANY(%(ids)s::bigint[])", ids=task_ids
+    )
+
+
+def lock_many(tx: Tx, task_ids: list[int], rows: Filter) -> list[Row]:
+    """Under their sources' locks. Each is looked up by its id, whatever the planner makes of the filter."""
+    return tx.all(
+        f"""SELECT t.* FROM unnest(%(task_ids)s::bigint[]) AS wanted,
+                LATERAL (SELECT * FROM annotation_task WHERE id = wanted OFFSET 0 FOR NO KEY UPDATE) t
+            WHERE {rows.sql} ORDER BY t.id""",
+        task_ids=task_ids,
         **rows.params,
     )
 
@@ -117,7 +127,7 @@ def insert_qa_task(tx: Tx, extraction_id: int, ai_model: str | None = None) -> i
 
 
 def _move_many(
-    tx: Tx, transition: Transition[TaskStatus], rows: Filter, lock: str, caller: Caller | None, note: str
+    tx: Tx, transition: Transition[TaskStatus], rows: Filter, lock: str, caller: Caller | None, note: str | None
 ) -> list[int]:
     """Takes tasks from their holders, at most ROWS_AT_ONCE."""
     return tx.column(
@@ -145,20 +155,19 @@ def cancel_for_source(tx: Tx, caller: Caller | None, source_id: int, only: TaskS
     return len(_move_many(tx, states.CANCEL_WITH_SOURCE, rows, "FOR NO KEY UPDATE", caller, "Source deleted"))
 
 
+def cancel(tx: Tx, caller: Caller | None, task_ids: list[int], note: str | None) -> None:
+    """Of locked tasks."""
+    rows = Filter().where("t.id = ANY(%(ids)s::bigint[])", ids=task_ids)
+    _move_many(tx, states.CANCEL, rows, "", caller, note)
+
+
+def update_many(tx: Tx, task_ids: list[int], **columns: object) -> None:
+    assignments, values = assigning(columns)
+    tx.run(f"UPDATE annotation_task SET {assignments} WHERE id = ANY(%(ids)s::bigint[])", ids=task_ids, **values)
+
+
 def history(tx: Tx, task_id: int) -> list[Row]:
     return tx.all("SELECT * FROM annotation_task_history WHERE task_id = %(id)s ORDER BY id", id=task_id)
-
-
-def has_unfinished(tx: Tx, source_id: int, phase: Phase) -> bool:
-    """An approved extraction is unfinished until it has its QA task."""
-    return bool(
-        tx.first(
-            """SELECT 1 FROM annotation_task WHERE source_id = %(source_id)s AND phase = %(phase)s
-               AND status <> 'CANCELLED' AND (status <> 'APPROVED' OR qa_status IN ('PENDING', 'FAILED')) LIMIT 1""",
-            source_id=source_id,
-            phase=phase,
-        )
-    )
 
 
 def has_any(tx: Tx, source_id: int) -> bool:
@@ -169,7 +178,7 @@ def worked_on_pictures(tx: Tx, source_id: int) -> list[int]:
     """The extraction tasks that may have crops."""
     return tx.column(
         """SELECT id FROM annotation_task WHERE source_id = %(id)s AND data_type <> 'TEXT' AND phase = 'EXTRACTION'
-           AND submitted_at IS NOT NULL""",
+           AND (submitted_at IS NOT NULL OR was_approved)""",
         id=source_id,
     )
 
@@ -177,7 +186,9 @@ def worked_on_pictures(tx: Tx, source_id: int) -> list[int]:
 def has_saved_work(tx: Tx, source_id: int) -> bool:
     return bool(
         tx.first(
-            "SELECT 1 FROM annotation_task WHERE source_id = %(id)s AND cardinality(contributor_ids) > 0 LIMIT 1",
+            """SELECT 1 FROM annotation_task WHERE source_id = %(id)s AND (
+                   cardinality(contributor_ids || past_contributor_ids) > 0 OR status = 'APPROVED' OR was_approved)
+               LIMIT 1""",
             id=source_id,
         )
     )

@@ -3,7 +3,7 @@
 import math
 from itertools import pairwise
 
-from label_backend.ai import operator
+from label_backend.ai import own
 from label_backend.config import keys as settings
 from label_backend.config import service as config
 from label_backend.plumbing import jobs
@@ -138,7 +138,7 @@ def _start_cutting(tx: Tx, source: Row, order: FrameOrder) -> Row:
 
 
 def _start_describing(tx: Tx, source: Row, order: ClipOrder) -> Row:
-    operator.require_model(Text("Cut the video into frames with process-frames.", "请改用 process-frames 抽帧。"))
+    own.require_model(tx, Text("Cut the video into frames with process-frames.", "请改用 process-frames 抽帧。"))
     sources.require_usable(source)
     _check_idle(tx, source)
     duration = source["duration_sec"]

@@ -3,7 +3,9 @@
 import math
 from datetime import UTC, datetime
 
+from label_backend.ai import endpoints, own
 from label_backend.ai import service as ai
+from label_backend.ai.operator import ProviderName
 from label_backend.plumbing import logs
 from label_backend.plumbing.database import NOW, Row, Tx
 from label_backend.plumbing.errors import Code, Invalid, Refusal, Transient
@@ -40,7 +42,8 @@ def _advance(lease: Lease) -> None:
                 status=states.RUN.apply(job["status"]),
                 started_at=job["started_at"] or NOW,
             )
-            if ai.is_the_provider() and not job["output_path"]:  # Output that is only half taken in is kept.
+            # Output that is only half taken in is kept.
+            if own.provider(tx) == ProviderName.SERVICE and not job["output_path"]:
                 job, callback_url = callbacks.expect(tx, source, job)
     failure = _DIED if died else _attempt(lease, source, job, callback_url)
     if failure:
@@ -99,7 +102,10 @@ def _ask_the_service(lease: Lease, source: Row, job: Row, callback_url: str) -> 
         "output_prefix": callbacks.prefix(job),
     }
     if job["job_type"] == JobType.FRAME_EXTRACT:
-        ai.start("video/extract-frames", request | {"frame_interval": params["frameInterval"], "mode": params["mode"]})
+        with lease.step() as tx:
+            endpoint = endpoints.in_force(tx, source["project_id"])
+        order = {"frame_interval": params["frameInterval"], "mode": params["mode"]}
+        ai.start(endpoint, "video/extract-frames", request | order)
         return
     with lease.step() as tx:
         call = descriptions.call_for(tx, source, job)

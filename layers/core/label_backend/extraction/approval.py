@@ -1,0 +1,63 @@
+"""What an approved extraction yields: facts, and a request for their pairs."""
+
+from collections.abc import Sequence
+
+from label_backend.facts import crops
+from label_backend.facts import store as facts
+from label_backend.plumbing.database import Row, Tx
+from label_backend.samples import recall
+from label_backend.samples import store as samples
+from label_backend.tasks import access, pairing, versions
+from label_backend.tasks import store as tasks
+from label_backend.tasks.models import QaStatus
+from label_backend.tasks.review import Approved
+
+
+def lock(tx: Tx, task: Row) -> tuple[Row, Row]:
+    """All that approving the task needs. Returns its source and the task."""
+    recall.lock_to_replace(tx, task)
+    source, task = access.with_source(tx, task)
+    recall.lock_to_replace(tx, task)
+    return source, task
+
+
+def carry_out(tx: Tx, approved: Approved, *, at_once: bool) -> tuple[Row, list[int]]:
+    """Returns the task, and the samples that went with the facts that an earlier version had and this one has not."""
+    task, items = approved.task, approved.result.items
+    earlier = facts.rows_of_unit(tx, task["unit_id"]) if task["was_approved"] else []
+    # One that was retracted by hand stays so, while it is left as it is.
+    kept, removed = versions.match([fact for fact in earlier if not fact["is_superseded"]], items)
+    withdrawn = _supersede(tx, approved, removed) if removed else []
+    _confirm(tx, approved, [fact for fact in kept if fact and not fact["retracted"]])
+    if added := [item for item, fact in zip(items, kept, strict=True) if fact is None]:
+        facts.insert(tx, approved, added, len(earlier))
+    if added or removed:
+        if task["qa_status"] == QaStatus.DONE:
+            task = tasks.update(tx, task, last_paired_fact_id=max(fact["id"] for fact in earlier))
+        task = pairing.request(tx, task, at_once=at_once)
+    return task, withdrawn
+
+
+def cut_quick_crops(tx: Tx, task: Row, unit: Row) -> None:
+    if unit["image_path"]:
+        missing = [fact for fact in facts.rows_of_unit(tx, unit["id"]) if not fact["crop_path"]]
+        if missing and crops.are_quick(unit, missing):
+            facts.set_crops(tx, dict(crops.cut(task["id"], unit, missing)))
+
+
+def _supersede(tx: Tx, approved: Approved, removed: Sequence[Row]) -> list[int]:
+    facts.update(tx, [fact["id"] for fact in removed], is_superseded=True)
+    return recall.retract(
+        tx,
+        approved.task,
+        [fact["id"] for fact in removed if not fact["retracted"]],
+        approved.verdict.reviewer_id or approved.result.submitted_by,
+        f"Changed or removed in revision {approved.result.revision}",
+    )
+
+
+def _confirm(tx: Tx, approved: Approved, kept: Sequence[Row]) -> None:
+    """A fact keeps its first approval, unless this one is a better review."""
+    if better := [fact["id"] for fact in kept if approved.verdict.outweighs(fact["review_mode"])]:
+        facts.update(tx, better, approval_id=approved.id)
+        samples.regrade(tx, samples.citing(tx, *better))

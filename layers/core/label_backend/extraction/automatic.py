@@ -1,0 +1,68 @@
+"""The policy AUTO: a suggestion that nobody has taken up is approved as it stands."""
+
+from itertools import batched
+
+from label_backend.extraction import approval, service
+from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.errors import Invalid
+from label_backend.plumbing.leases import Lease, NotYet, Worker
+from label_backend.plumbing.messages import Text
+from label_backend.projects import service as projects
+from label_backend.sources import store as source_store
+from label_backend.tasks import access, drafts, pairing, progress, results, review
+from label_backend.tasks.models import Phase, TaskStatus
+
+_TASKS_A_STEP = 50
+
+
+def accept(tx: Tx, task_id: int, *, at_once: bool) -> None:
+    """Under the source's lock. A suggestion that could not be submitted, or of which nothing was usable, waits."""
+    task = access.find(tx, task_id, lock=True)
+    if task["status"] != TaskStatus.UNCLAIMED or task["source_deleted_at"] or results.read(tx, task_id).id:
+        return
+    unit = access.unit_of(tx, task)
+    suggestion = unit["suggestion"]
+    if not suggestion or suggestion["status"] != "READY" or (suggestion["dropped"] and not suggestion["items"]):
+        return
+    try:
+        items = service.ready(tx, task, unit, suggestion["items"])
+    except Invalid:
+        return
+    result = results.write(tx, task_id, items, 1)
+    results.credit_suggestion(tx, task_id, suggestion, items)
+    approved = review.approve(tx, drafts.submit_unheld(tx, task), result, review.UNREVIEWED)
+    approval.carry_out(tx, approved, at_once=at_once)
+
+
+def locked_source(tx: Tx, task: Row) -> Row | None:
+    """If the task's suggestion is to be accepted."""
+    if not review.is_automatic(tx, task["project_id"], Phase.EXTRACTION):
+        return None
+    source = source_store.find(tx, task["source_id"], lock=True)
+    return None if not source or source["deleted_at"] or projects.find(tx, task["project_id"])["archived"] else source
+
+
+def _accept_many(lease: Lease) -> None:
+    """Of one source. A later attempt passes over what is done."""
+    for task_ids in batched(lease.payload["task_ids"], _TASKS_A_STEP):
+        if lease.should_hand_over:
+            raise NotYet
+        with lease.step() as tx:
+            if not (source := locked_source(tx, access.find(tx, task_ids[0]))):
+                break
+            for task_id in task_ids:
+                accept(tx, task_id, at_once=False)
+            progress.refresh(tx, source)
+        with lease.step() as tx:
+            pairing.top_up(tx)
+    with lease.last_step():
+        pass
+
+
+def _show_failure(tx: Tx, lease: Lease, cause: Text) -> None:
+    reason = Text("Some suggestions were not approved, and wait in the pool.", "部分建议未能自动通过，仍在任务池中。")
+    source_id = access.find(tx, lease.target_id)["source_id"]
+    source_store.set_warning(tx, source_id, "tasks", "NOT_ACCEPTED", reason + cause)
+
+
+ACCEPT_SUGGESTIONS = Worker(_accept_many, _show_failure)

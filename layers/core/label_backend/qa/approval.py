@@ -1,0 +1,86 @@
+"""Keeps a QA task's samples in step with its pairs. A pair that was approved before keeps its sample."""
+
+from collections.abc import Callable, Sequence
+
+from label_backend.facts import store as facts
+from label_backend.plumbing.database import Row, Tx
+from label_backend.qa import store, warnings
+from label_backend.qa.models import indexed
+from label_backend.samples import recall, states
+from label_backend.samples import store as samples
+from label_backend.samples.models import SampleStatus
+from label_backend.sources.models import DataType
+from label_backend.tasks import access, results, review, versions
+from label_backend.tasks import store as tasks
+from label_backend.tasks.results import Result
+from label_backend.tasks.review import Approved, Verdict
+
+
+def lock(tx: Tx, task: Row, *, automatic: bool = False) -> tuple[Row, Row]:
+    """All that approving the task needs. Returns its source and the task."""
+    recall.lock_to_replace(tx, task)
+    if automatic:  # Or two tasks could each approve one question before the other sees it.
+        store.lock_questions(tx, task["project_id"])
+    source, task = access.with_source(tx, task)
+    recall.lock_to_replace(tx, task)
+    return source, task
+
+
+def samples_of(tx: Tx, task: Row, pairs: Sequence[Row]) -> list[Row | None]:
+    return versions.match(samples.of_task(tx, task["id"]), pairs)[0]
+
+
+def submit(tx: Tx, task: Row, pairs: Sequence[Row], corrector_of: Callable[[Row], int | None] = lambda _: None) -> None:
+    new = [
+        pair | {"pair_index": index, "corrected_by": corrector_of(pair)}
+        for index, (pair, sample) in enumerate(zip(pairs, samples_of(tx, task, pairs), strict=True))
+        if not sample or sample["status"] in states.RESUBMIT.origins
+    ]
+    samples.submit(tx, task, new if task["data_type"] == DataType.TEXT else _with_pictures(tx, task, new))
+
+
+def carry_out(tx: Tx, approved: Approved) -> list[int]:
+    """Returns the samples that an earlier version had and this one has not, which are withdrawn."""
+    if approved.submitted is not None:
+        submit(tx, approved.task, approved.result.items, approved.corrector_of)
+    matched, left = versions.match(samples.of_task(tx, approved.task["id"]), approved.result.items)
+    return _settle(tx, approved.id, approved.verdict, list(filter(None, matched)), left)
+
+
+def approve_unreviewed(tx: Tx, task: Row, result: Result) -> tuple[Row, Result, list[int]]:
+    """The policy AUTO, for a submitted task. With a new pair that has a warning, it stays in the reviewers' inbox."""
+    matched, left = versions.match(samples.of_task(tx, task["id"]), result.items)
+    cited = [facts.shown(row) for row in facts.rows_of_unit(tx, task["unit_id"])]
+    checked = warnings.checked(tx, task, indexed(result.items, cited), cited)
+    new = [
+        (sample, bool(pair.warnings))
+        for sample, pair in zip(matched, checked, strict=True)
+        if sample and sample["status"] == SampleStatus.PENDING_REVIEW
+    ]
+    clean = [sample for sample, has_warning in new if not has_warning]
+    if len(clean) == len(new):
+        approved = review.approve(tx, task, result, review.UNREVIEWED)
+        return approved.task, approved.result, _settle(tx, approved.id, approved.verdict, clean, left)
+    if not clean:
+        return task, result, []
+    approval_id = results.approve_part(tx, task, [sample["item_json"] for sample in clean])
+    return tasks.update(tx, task, was_approved=True), result, _settle(tx, approval_id, review.UNREVIEWED, clean, left)
+
+
+def _settle(tx: Tx, approval_id: int, verdict: Verdict, wanted: Sequence[Row], left: Sequence[Row]) -> list[int]:
+    def ids(rows: Sequence[Row], status: SampleStatus) -> list[int]:
+        return [sample["id"] for sample in rows if sample["status"] == status]
+
+    samples.approve(tx, ids(wanted, SampleStatus.PENDING_REVIEW), states.APPROVE, verdict.reviewer_id, approval_id)
+    better = [sample for sample in wanted if (earlier := sample["qa_review_mode"]) and verdict.outweighs(earlier)]
+    samples.approve(tx, ids(better, SampleStatus.APPROVED), states.CONFIRM, verdict.reviewer_id, approval_id)
+    if replaced := ids(left, SampleStatus.APPROVED):
+        samples.withdraw(tx, replaced)
+    return replaced
+
+
+def _with_pictures(tx: Tx, task: Row, pairs: Sequence[Row]) -> list[Row]:
+    """A sample shows the crop of its one cited fact, else the whole picture."""
+    whole = access.unit_of(tx, task)["image_path"]
+    crops = {fact["id"]: fact["crop_path"] for fact in facts.rows_of_unit(tx, task["unit_id"])}
+    return [pair | {"image_path": crops[pair["factIds"][0]] if len(pair["factIds"]) == 1 else whole} for pair in pairs]

@@ -1,0 +1,78 @@
+"""Puts drafted pairs into the extraction's one QA task."""
+
+from dataclasses import dataclass
+
+from label_backend.facts import store as facts
+from label_backend.plumbing.database import Row, Tx
+from label_backend.qa import approval
+from label_backend.qa.needs import Need
+from label_backend.samples import store as samples
+from label_backend.samples.models import SampleStatus
+from label_backend.tasks import access, drafts, lifecycle, results, states
+from label_backend.tasks import store as tasks
+from label_backend.tasks.models import MAX_ITEMS, Generator, TaskStatus
+
+_CORRECTED = "Its facts were corrected"
+
+
+@dataclass(frozen=True)
+class Drafted:
+    pairs: list[Row]
+    dropped: int = 0
+    model: str | None = None
+    prompt_sha256: str | None = None
+
+
+def deliver(tx: Tx, extraction: Row, need: Need, drafted: Drafted, *, automatic: bool) -> None:
+    """Under the locks of `approval.lock`."""
+    if not need.version and not need.qa_task:
+        tasks.update(tx, extraction, qa_status=states.DROP_QA.apply(extraction["qa_status"]))
+        return
+    tasks.update(tx, extraction, qa_status=states.FINISH_QA.apply(extraction["qa_status"]))
+    if need.qa_task:
+        task = _add(tx, access.find(tx, need.qa_task["id"], lock=True), need, drafted)
+    else:
+        task = _open(tx, extraction, drafted)
+    # A person's unfinished draft is theirs to submit, and so is work that a reviewer has sent back.
+    is_untouched = not (task["contributor_ids"] or task["past_contributor_ids"] or _was_sent_back(task))
+    if automatic and drafted.pairs and task["status"] == TaskStatus.UNCLAIMED and is_untouched:
+        task, result = drafts.submit_unheld(tx, task), results.read(tx, task["id"])
+        approval.submit(tx, task, result.items)
+        approval.approve_unreviewed(tx, task, result)
+
+
+def _was_sent_back(task: Row) -> bool:
+    return bool(task["reject_reason"]) or task["reopen_reason"] not in (None, _CORRECTED)
+
+
+def _open(tx: Tx, extraction: Row, drafted: Drafted) -> Row:
+    task_id = tasks.insert_qa_task(tx, extraction["id"], drafted.model)
+    generator = Generator.MODEL if drafted.model else Generator.TEMPLATE
+    results.write(tx, task_id, drafted.pairs, 0, generator=generator, dropped=drafted.dropped)
+    if drafted.model:
+        results.credit_model(tx, task_id, drafted.model, drafted.prompt_sha256, drafted.pairs)
+    return access.find(tx, task_id)
+
+
+def _add(tx: Tx, task: Row, need: Need, drafted: Drafted) -> Row:
+    """After a correction. The pairs that can no longer be submitted go."""
+    if not need.version and task["status"] in states.CANCEL.origins:
+        lifecycle.cancel(tx, None, [task], "Its extraction has no facts left")
+        samples.give_up(tx, [task["id"]])
+        return access.find(tx, task["id"])
+    if not need.unpaired and task["status"] != TaskStatus.UNCLAIMED:
+        return task
+    result = results.read(tx, task["id"])
+    live = {fact["id"] for fact in facts.rows_of_unit(tx, task["unit_id"]) if not fact["retracted"]}
+    kept = [
+        pair
+        for pair, sample in zip(result.items, approval.samples_of(tx, task, result.items), strict=True)
+        if live.issuperset(pair["factIds"]) and not (sample and sample["status"] == SampleStatus.WITHDRAWN)
+    ]
+    results.write(tx, task["id"], [*kept, *drafted.pairs][:MAX_ITEMS], result.revision + 1)
+    if drafted.pairs:
+        results.credit_redraft(tx, task, drafted.model, drafted.prompt_sha256, drafted.pairs)
+    if task["status"] not in states.REOPEN.origins:
+        return task
+    samples.give_up(tx, [task["id"]])
+    return lifecycle.reopen(tx, None, task, _CORRECTED)

@@ -1,0 +1,122 @@
+"""A bulk action goes through its tasks by id. The request does the first portion, and a job the rest."""
+
+from label_backend.ai import own
+from label_backend.config import service as config
+from label_backend.plumbing import jobs
+from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx
+from label_backend.plumbing.errors import Invalid, NotFound
+from label_backend.plumbing.identity import Caller, Role
+from label_backend.plumbing.messages import Text
+from label_backend.plumbing.paging import Filter, Page, PageQuery
+from label_backend.projects import service as projects
+from label_backend.samples import recall
+from label_backend.steering import states, store
+from label_backend.steering.actions import Portion
+from label_backend.steering.models import Action, BulkAction, BulkDetail, BulkOrder, BulkStatus, LeftOut
+from label_backend.steering.scope import Scope
+from label_backend.tasks import creation, pairing, suggestions
+
+# In the request, and in each of a job's steps. These two take several statements for each task or source.
+PORTIONS = dict.fromkeys(Action, (ROWS_AT_ONCE, 1000)) | dict.fromkeys((Action.APPROVE, Action.CREATE), (500, 25))
+_LEFT_OUT_IN_REPLY = 1000
+_STOPPED = Text("It was stopped. What it had done stands.", "操作已被停止，已完成的部分保持不变。")
+
+
+def start(tx: Tx, caller: Caller, order: BulkOrder) -> BulkDetail:
+    caller.require(least_role(order.action))
+    _check_fields(order)
+    if order.filter and order.filter.project_id:
+        projects.resolve(tx, order.filter.project_id)
+    if order.action is Action.SUGGEST:
+        own.require_model(tx)
+    if order.ai_model:
+        config.check_model(tx, order.ai_model, "aiModel")
+    if order.action is Action.CREATE and not order.task_type:
+        order.task_type = creation.default_type(tx, Scope(order).count_units(tx))
+    request = order.model_dump(mode="json", exclude_none=True)
+    bulk = store.insert(tx, action=order.action, request=request, created_by=caller.user_id, **Scope(order).measure(tx))
+    if advance(tx, caller, bulk, in_job=False)["status"] == BulkStatus.RUNNING:
+        jobs.enqueue(tx, jobs.JobKind.BULK, bulk["id"])
+    queue_what_follows(tx, order.action)
+    return get(tx, caller, bulk["id"])
+
+
+def advance(tx: Tx, caller: Caller, bulk: Row, *, in_job: bool) -> Row:
+    order = BulkOrder.model_validate(bulk["request"])
+    limit = PORTIONS[order.action][in_job]
+    ids = Scope(order).some(tx, bulk["after_id"], bulk["last_id"], limit + 1)
+    note = f"Bulk action {bulk['id']}" + (f": {order.reason}" if order.reason else "")
+    portion = Portion(tx, caller, order, bulk["created_at"], note, in_job, ids[:limit])
+    portion.carry_out()
+    store.leave_out(tx, bulk["id"], portion.left_out)
+    affected = {batch["id"] for batch in recall.holding(tx, "id", portion.withdrawn)}
+    return store.update(
+        tx,
+        bulk["id"],
+        status=states.FINISH.apply(bulk["status"]) if portion.ids == ids else bulk["status"],
+        after_id=max(portion.ids, default=bulk["after_id"]),
+        done=bulk["done"] + portion.done,
+        created=bulk["created"] + portion.created,
+        left_out_count=bulk["left_out_count"] + len(portion.left_out),
+        batch_ids=sorted(affected.union(bulk["batch_ids"])),
+    )
+
+
+def queue_what_follows(tx: Tx, action: Action) -> None:
+    """As many jobs as the company has room for. The sweeper makes the rest."""
+    if action in (Action.APPROVE, Action.REGENERATE_QA):
+        pairing.top_up(tx)
+    elif action == Action.SUGGEST:
+        suggestions.top_up(tx)
+
+
+def least_role(action: Action) -> Role:
+    return Role.REVIEWER if action in (Action.APPROVE, Action.REGENERATE_QA) else Role.ADMIN
+
+
+def get(tx: Tx, caller: Caller, bulk_id: int) -> BulkDetail:
+    bulk = _find(tx, caller, bulk_id)
+    left_out = store.first_left_out(tx, bulk_id, _LEFT_OUT_IN_REPLY)
+    return BulkDetail(**bulk, left_out=left_out, affected_batches=recall.batches(tx, bulk["batch_ids"]))
+
+
+def stop(tx: Tx, caller: Caller, bulk_id: int) -> BulkDetail:
+    bulk = _find(tx, caller, bulk_id, lock=True)
+    store.update(tx, bulk_id, status=states.FAIL.apply(bulk["status"]), error_message=_STOPPED)
+    return get(tx, caller, bulk_id)
+
+
+def list_actions(tx: Tx, caller: Caller, query: PageQuery) -> Page[BulkAction]:
+    return store.BULK_ACTIONS.page(tx, Filter().matching("b", created_by=_only_from(caller)), query)
+
+
+def list_left_out(tx: Tx, caller: Caller, bulk_id: int, query: PageQuery) -> Page[LeftOut]:
+    return store.LEFT_OUT.page(tx, Filter().matching("l", bulk_id=_find(tx, caller, bulk_id)["id"]), query)
+
+
+def _find(tx: Tx, caller: Caller, bulk_id: int, *, lock: bool = False) -> Row:
+    bulk = store.find(tx, bulk_id, lock=lock)
+    if bulk is None or _only_from(caller) not in (None, bulk["created_by"]):
+        raise NotFound(Text("bulk action", "批量操作"), bulk_id)
+    return bulk
+
+
+def _only_from(caller: Caller) -> int | None:
+    return None if caller.role is Role.ADMIN else caller.user_id
+
+
+def _check_fields(order: BulkOrder) -> None:
+    """Ignoring one would do more, or something else, than was meant."""
+    if order.action is Action.PRIORITIZE and order.priority is None:
+        raise Invalid.field("priority", "Required for PRIORITIZE", "PRIORITIZE 须提供此项")
+    unused: dict[str, object] = {} if order.action is Action.PRIORITIZE else {"priority": order.priority}
+    if order.action is not Action.CREATE:
+        unused |= {"taskType": order.task_type, "aiModel": order.ai_model}
+    elif order.filter:
+        of_tasks = order.filter.model_dump(exclude={"project_id", "source_id", "data_type"})
+        unused |= {f"filter.{name}": value for name, value in of_tasks.items()}
+    for name, value in unused.items():
+        if value is not None:
+            raise Invalid.field(
+                name, f"{order.action} does not take this; leave it out", f"{order.action} 不使用此项，请去掉"
+            )

@@ -1,0 +1,87 @@
+"""The tasks, or the sources, that a bulk action is about."""
+
+from dataclasses import dataclass
+
+from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.paging import Filter
+from label_backend.projects.store import not_archived
+from label_backend.sources.store import not_being_deleted
+from label_backend.steering.models import Action, BulkFilter, BulkOrder
+from label_backend.tasks import states
+
+_ORIGINS = {
+    Action.APPROVE: states.APPROVE,
+    Action.CANCEL: states.CANCEL,
+    Action.SUGGEST: states.SUGGEST,
+    Action.PRIORITIZE: states.PRIORITIZE,
+}
+
+
+@dataclass(frozen=True)
+class Scope:
+    order: BulkOrder
+
+    def measure(self, tx: Tx) -> Row:
+        """Its `total` and `last_id`."""
+        if self.order.ids:
+            return {"total": len(set(self.order.ids)), "last_id": max(self.order.ids)}
+        rows = self.rows()
+        return tx.one(
+            f"SELECT count(*) AS total, coalesce(max(t.id), 0) AS last_id FROM {self._table} t WHERE {rows.sql}",
+            **rows.params,
+        )
+
+    def count_units(self, tx: Tx) -> int:
+        """Of its sources."""
+        rows = self.rows()
+        if self.order.ids:
+            rows.where("t.id = ANY(%(ids)s::bigint[])", ids=self.order.ids)
+        return tx.value(f"SELECT sum(unit_count) FROM source_data t WHERE {rows.sql}", **rows.params) or 0
+
+    def some(self, tx: Tx, after_id: int, last_id: int, limit: int) -> list[int]:
+        if self.order.ids:
+            return sorted({given for given in self.order.ids if given > after_id})[:limit]
+        rows = self.rows().where("t.id > %(after)s AND t.id <= %(last)s", after=after_id, last=last_id)
+        return tx.column(
+            f"SELECT t.id FROM {self._table} t WHERE {rows.sql} ORDER BY t.id LIMIT %(limit)s",
+            **rows.params,
+            limit=limit,
+        )
+
+    def rows(self) -> Filter:
+        """What the filter asks for, if there is one."""
+        wanted, action = self.order.filter, self.order.action
+        if wanted is None:
+            return Filter()
+        rows = Filter().matching("t", project_id=wanted.project_id, data_type=wanted.data_type)
+        if action in (Action.CREATE, Action.SUGGEST) and not (wanted.project_id or wanted.source_id):
+            rows.where(not_archived("t"))
+        if action is Action.CREATE:
+            # Not a video of which some frames were chosen, whose other frames would all get tasks.
+            return rows.matching("t", id=wanted.source_id).where("t.status = 'PENDING' AND t.deleted_at IS NULL")
+        return _tasks(rows, wanted, action)
+
+    @property
+    def _table(self) -> str:
+        return "source_data" if self.order.action is Action.CREATE else "annotation_task"
+
+
+def _tasks(rows: Filter, wanted: BulkFilter, action: Action) -> Filter:
+    rows.where(not_being_deleted("t"))
+    rows.matching(
+        "t", source_id=wanted.source_id, phase=wanted.phase, status=wanted.status, claimed_by=wanted.claimed_by
+    )
+    if wanted.suggestion_status:
+        rows.where(
+            "coalesce((SELECT status FROM suggestion WHERE unit_id = t.unit_id), 'NONE') = %(suggestion)s",
+            suggestion=wanted.suggestion_status,
+        )
+    if wanted.suggestion_status or (action is Action.SUGGEST and not wanted.phase):
+        rows.where("t.phase = 'EXTRACTION'")
+    if action is Action.REGENERATE_QA:
+        return rows.where(
+            "t.qa_status = 'FAILED' AND (SELECT deleted_at FROM source_data WHERE id = t.source_id) IS NULL"
+        )
+    if not wanted.status:
+        rows.where("t.status = ANY(%(statuses)s)", statuses=sorted(_ORIGINS[action].origins))
+    return rows
