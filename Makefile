@@ -10,8 +10,8 @@ export UV
 export AWS_EC2_METADATA_DISABLED := true
 export SAM_CLI_TELEMETRY := 0
 
-.PHONY: install run build deploy localstack test test-stack test-deploy test-url test-corpus bench try-model
-.PHONY: lint lint-infra format build-CoreLayer build-MediaLayer
+.PHONY: install run build deploy localstack test test-stack test-deploy test-url test-corpus
+.PHONY: bench bench-bulk try-model lint lint-infra format build-CoreLayer build-MediaLayer
 
 install: | .venv
 	$(UV) sync --frozen --all-extras --compile-bytecode --quiet
@@ -47,6 +47,9 @@ test-corpus: install
 
 bench: install
 	$(BIN)/python -m benchmarks.ingestion $(ARGS)
+
+bench-bulk: install
+	$(BIN)/python -m benchmarks.bulk
 
 try-model: install
 	$(BIN)/python -m benchmarks.model $(ARGS)

@@ -16,16 +16,26 @@ import psutil
 _PASSWORD = "benchmark"
 
 
-class Stack:
-    def __init__(self, url: str, process_id: int) -> None:
+class User:
+    def __init__(self, url: str, username: str) -> None:
         self._http = httpx.Client(base_url=f"{url}/api/", trust_env=False, timeout=300)
-        session = self.call("POST", "auth/login", companyCode="default", username="admin", password=_PASSWORD)
+        session = self.call("POST", "auth/login", companyCode="default", username=username, password=_PASSWORD)
         self._http.headers["Authorization"] = f"Bearer {session['token']}"
-        children = psutil.Process(process_id).children(recursive=True)
-        (self._workers,) = (child for child in children if "label_infra.local.triggers" in child.cmdline())
 
     def call(self, method: str, path: str, **body: object) -> Any:
         return self._http.request(method, path, json=body or None).raise_for_status().json()["data"]
+
+
+class Stack(User):
+    def __init__(self, url: str, process_id: int) -> None:
+        super().__init__(url, "admin")
+        self._url = url
+        children = psutil.Process(process_id).children(recursive=True)
+        (self._workers,) = (child for child in children if "label_infra.local.triggers" in child.cmdline())
+
+    def hire(self, username: str, role: str) -> User:
+        self.call("POST", "users", username=username, password=_PASSWORD, role=role)
+        return User(self._url, username)
 
     def upload(self, path: Path) -> int:
         ticket = self.call("POST", "source/upload-url", fileName=path.name, fileSize=path.stat().st_size)

@@ -5,13 +5,15 @@ import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import psycopg
 import pytest
 
 from tests.support import deployments, pinning
 from tests.support.api import Client, eventually, refused
-from tests.support.company import Company
+from tests.support.company import TEXT, Company
+from tests.support.model_server import ModelServer
 
 pytestmark = pytest.mark.xdist_group("template")
 
@@ -39,6 +41,11 @@ def test_operators_commands_run_in_the_stack(deployed):
     operate("company", "create", "acme", "--name", "艾克米", "--admin", "boss")
     boss = deployed.log_in("boss", "acme")
     assert ["acme", "ACTIVE", "艾克米"] in [line.split() for line in operate("company", "list").splitlines()]
+    with closing(ModelServer(None, "chat")) as server:
+        operate("company", "set-ai", "acme", "--url", f"{server.url}/v1", LABEL_COMPANY_AI_KEY="its-own")
+        boss.upload(TEXT, createTasks="AI_ASSISTED")
+        eventually(lambda: "acme: 150 tokens" in operate("company", "usage"), pause=0.5)
+    assert [request["authorization"] for request in server.requests] == ["Bearer its-own"]
     operate("company", "disable", "acme")
     assert boss.raw("GET", "auth/me").status_code == 401
     operate("company", "enable", "acme")

@@ -1,5 +1,6 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import psycopg
 import pytest
@@ -8,9 +9,11 @@ from psycopg.conninfo import make_conninfo
 from label_backend.migrations.runner import MIGRATIONS, MigrationError, migrate
 from label_backend.plumbing import database
 from tests.support import files
-from tests.support.company import TEXT
+from tests.support.company import TEXT, WORKS_AT
 
 RELEASED = sorted(path.stem for path in MIGRATIONS.glob("*.sql"))
+TABLES = ["project", "sys_user", "source_data", "source_unit", "suggestion", "annotation_task", "annotation_result"]
+TABLES += ["task_approval", "fact", "export_batch", "training_dataset", "sample_fact"]
 
 
 def test_migrations_run_once_also_when_started_together(empty_database):
@@ -44,8 +47,26 @@ def test_what_was_stored_under_earlier_migrations_is_kept(empty_database):
         assert connection.execute("SELECT companies_to_sweep()").fetchall() == [(1,)]
 
 
+@contextmanager
+def copied_and_migrated(company, tables, migration):
+    """A database with the company's rows in the schema before this migration, which is then applied."""
+    stack = company.stack
+    stack.sql(f"CREATE DATABASE earlier_{company.id}")
+    with database.connect(make_conninfo(stack.owner_url, dbname=f"earlier_{company.id}")) as earlier:
+        for name in RELEASED[: RELEASED.index(migration)]:
+            earlier.execute((MIGRATIONS / f"{name}.sql").read_text())
+        for table, owner in [("sys_company", "id"), *((table, "company_id") for table in tables)]:
+            (rows,) = stack.column(f"SELECT json_agg(t)::text FROM {table} t WHERE {owner} = %s", company.id)
+            stored = """SELECT string_agg(column_name, ', ') AS names FROM information_schema.columns
+                        WHERE table_name = %s AND is_generated = 'NEVER'"""
+            columns = earlier.execute(stored, [table]).fetchone()["names"]
+            copy = f"OVERRIDING SYSTEM VALUE SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s)"
+            earlier.execute(f"INSERT INTO {table} ({columns}) {copy}", [rows])
+        earlier.execute((MIGRATIONS / f"{migration}.sql").read_text())
+        yield earlier
+
+
 def test_a_campaign_from_before_the_graph_gets_what_later_work_is_given_as_it_is_made(company, chat, stack):
-    """Its rows are copied into the earlier schema, which is then migrated."""
     company.configure(segment_chars=20)
     long = f"{TEXT} Two segments.\n\n\u3000Or three\xa0of them\u2003here."
     records = company.source(files.jsonl({"text": TEXT}, {"text": long}, {"text": TEXT}), "a.jsonl")
@@ -55,8 +76,6 @@ def test_a_campaign_from_before_the_graph_gets_what_later_work_is_given_as_it_is
     company.finished(task_id)
     company.export()
     company.admin.post(f"graph/facts/{company.admin.ids('graph/facts')[0]}/retract", reason="Wrong")
-    tables = ["project", "sys_user", "source_data", "source_unit", "suggestion", "annotation_task", "annotation_result"]
-    tables += ["task_approval", "fact", "export_batch", "training_dataset", "sample_fact", "export_batch_member"]
     derived = {
         "source_data": f"coalesce(fingerprint, (id = {records['id']})::int)",
         "source_unit": f"coalesce(fingerprint, (source_id <> {records['id']})::int)",
@@ -65,19 +84,25 @@ def test_a_campaign_from_before_the_graph_gets_what_later_work_is_given_as_it_is
         "training_dataset": "question_key",
         "export_batch": "withdrawn_count",
     }
-    stack.sql(f"CREATE DATABASE earlier_{company.id}")
-    with database.connect(make_conninfo(stack.owner_url, dbname=f"earlier_{company.id}")) as earlier:
-        for name in RELEASED[:4]:
-            earlier.execute((MIGRATIONS / f"{name}.sql").read_text())
-        for table, owner in [("sys_company", "id"), *((table, "company_id") for table in tables)]:
-            (rows,) = stack.column(f"SELECT json_agg(t)::text FROM {table} t WHERE {owner} = %s", company.id)
-            copy = f"OVERRIDING SYSTEM VALUE SELECT * FROM json_populate_recordset(NULL::{table}, %s)"
-            earlier.execute(f"INSERT INTO {table} {copy}", [rows])
-        earlier.execute((MIGRATIONS / "0005_graph.sql").read_text())
+    with copied_and_migrated(company, [*TABLES, "export_batch_member"], "0005_graph") as earlier:
         for table, columns in derived.items():
             query = f"SELECT {columns} FROM {table} WHERE company_id = {company.id} ORDER BY id"
             assert earlier.execute(query).fetchall() == stack.sql(query)
             assert all(value for row in stack.sql(query) for value in row.values()), table
+
+
+def test_earlier_samples_get_their_kind_of_review_and_earlier_calls_count_toward_a_cap(company, chat):
+    company.configure(review_extraction="SELF", review_qa="SELF")
+    for extraction_by, qa_by in ((company.annotator,) * 2, (company.reviewer, None), (None, company.reviewer)):
+        task_id = company.submitted(items=[WORKS_AT], by=extraction_by)
+        company.reviewer.post(f"extraction/{task_id}/approve")
+        qa_task_id = company.claimed(company.qa_of(task_id)["task"]["id"], qa_by)
+        (qa_by or company.annotator).post(f"qa/{qa_task_id}/submit")
+        company.reviewer.post(f"qa/{qa_task_id}/approve")
+    with copied_and_migrated(company, [*TABLES, "model_call"], "0006_campaigns") as earlier:
+        modes = earlier.execute("SELECT review_mode FROM training_dataset ORDER BY id").fetchall()
+        assert [row["review_mode"] for row in modes] == ["INDEPENDENT", "SELF", "SELF"]
+        assert earlier.execute("SELECT tokens FROM model_month").fetchall() == [{"tokens": 450}]
 
 
 def test_a_failed_an_edited_and_an_unknown_migration_are_refused(empty_database, tmp_path):

@@ -87,6 +87,29 @@ def test_bulk_work_reads_rows_in_step_with_its_size(young, companies, tasks_each
     assert {table: count for table, count in read.items() if count > ROWS * MAX_READS_A_ROW} == {}
 
 
+@pytest.mark.parametrize("has_statistics", [False, True])
+def test_bulk_actions_and_the_next_task_read_rows_in_step_with_their_own_number(young, has_statistics):
+    company = Company(young)
+    for _ in range(4):
+        company.finished()
+    if has_statistics:
+        young.sql("VACUUM ANALYZE")
+    backlog = company.add_project(review_extraction="AUTO")
+    records = (json.dumps({"text": TEXT, "items": [WORKS_AT] if n < 150 else None}) for n in range(ROWS))
+    source_id = company.source("\n".join(records), "records.jsonl", projectId=backlog)["id"]
+    company.bulk("CREATE", ids=[source_id])
+    young.work("SuggestQueue")
+    company.bulk("PRIORITIZE", filter={"projectId": backlog}, priority=1)
+    company.admin.put(f"projects/{backlog}", archived=True)
+    for task_id in company.tasks(150):
+        assert company.annotator.post("tasks/next")["task"]["id"] == task_id
+        company.annotator.post(f"extraction/{task_id}/submit", items=[WORKS_AT])
+    assert company.bulk("APPROVE", filter={})["done"] == 150
+    assert company.bulk("CANCEL", filter={"projectId": backlog})["done"] == ROWS - 150
+    young.sql("UPDATE job SET status = 'DONE'")
+    assert {table: count for table, count in rows_read(young).items() if count > ROWS * MAX_READS_A_ROW / 2} == {}
+
+
 def test_asking_for_suggestions_reads_rows_in_step_with_their_number(young, monkeypatch):
     monkeypatch.setattr(suggestions, "JOBS_FOR_EACH_SLOT", 1)
     with serving(young, "chat") as chat:

@@ -153,6 +153,27 @@ class Company:
         """Returns the QA task, whose samples are approved."""
         return self.reviewer.post(f"qa/{self.qa_submitted(task_id, items)}/approve")["task"]
 
+    def reopened(self, task_id, by=None):
+        """And claimed."""
+        self.reviewer.post(f"tasks/{task_id}/reopen", reason="Look again")
+        return self.claimed(task_id, by)
+
+    def corrected(self, task_id, items):
+        """Returns the reply to the extraction's second approval."""
+        self.annotator.post(f"extraction/{self.reopened(task_id)}/submit", items=items, nothingToLabel=not items)
+        return self.reviewer.post(f"extraction/{task_id}/approve")
+
+    def qa_of(self, task_id):
+        """The QA workspace, once the workers have run."""
+        self.stack.work("QaQueue")
+        return self.admin.get(f"qa/{self.admin.get(f'extraction/{task_id}')['qaGeneration']['qaTaskId']}")
+
+    def samples(self, **query):
+        return self.admin.every("training/samples", exported="all", **query)
+
+    def bulk(self, action, by=None, **order):
+        return (by or self.admin).post("tasks/bulk", action=action, **order)
+
     def built(self, batch_id):
         return self.wait_for(f"export/{batch_id}/status", lambda batch: batch["status"] != "BUILDING", "ExportQueue")
 

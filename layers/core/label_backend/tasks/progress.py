@@ -7,9 +7,9 @@ from label_backend.sources import store as sources
 from label_backend.sources.models import SourceStatus
 from label_backend.sources.states import TO_STAGE
 
-_LIVE = "SELECT FROM annotation_task WHERE source_id = wanted AND status <> 'CANCELLED'"
+_TASKS = "SELECT FROM annotation_task WHERE source_id = wanted"
 # An approved extraction is unfinished until it has its pairs.
-_UNFINISHED = f"{_LIVE} AND (status <> 'APPROVED' OR qa_status IN ('PENDING', 'FAILED'))"
+_UNFINISHED = f"{_TASKS} AND status <> 'CANCELLED' AND (status <> 'APPROVED' OR qa_status IN ('PENDING', 'FAILED'))"
 
 
 def refresh(tx: Tx, *locked: Row) -> None:
@@ -20,7 +20,8 @@ def refresh(tx: Tx, *locked: Row) -> None:
         f"""SELECT wanted AS id, CASE
                 WHEN EXISTS ({_UNFINISHED} AND phase = 'EXTRACTION' OFFSET 0) THEN 'EXTRACTING'
                 WHEN EXISTS ({_UNFINISHED} AND phase = 'QA_GENERATION' OFFSET 0) THEN 'QA_REVIEW'
-                WHEN EXISTS ({_LIVE} OFFSET 0) THEN 'APPROVED' ELSE 'PENDING' END AS stage
+                WHEN EXISTS ({_TASKS} AND (status = 'APPROVED' OR was_approved) OFFSET 0) THEN 'APPROVED'
+                ELSE 'PENDING' END AS stage
             FROM unnest(%(ids)s::bigint[]) AS wanted""",
         ids=list(before),
     )

@@ -1,0 +1,129 @@
+"""Bulk actions on 100,000 tasks over HTTP, while annotators take and submit tasks of the same source."""
+
+import json
+import statistics
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import httpx
+import psycopg
+
+from benchmarks.stack import Stack, User, started
+from label_infra.local import running
+
+TASKS = 100_000
+SPARE_TASKS = 20_000  # For the annotators.
+ANNOTATORS = 4
+THINKING_SECONDS = 0.2
+MAX_WAIT_SECONDS = 5  # Of an annotator, for `next` and `submit` together.
+ITEM = {"subject": "张三", "predicate": "任职于", "object": "华为", "sourceSnippet": "张三任职于华为"}
+
+
+def _annotate(user: User, over: threading.Event) -> list[float | None]:
+    """The seconds of each round, or None for one that failed or found no task."""
+    rounds: list[float | None] = []
+    while not over.wait(THINKING_SECONDS):
+        began = time.monotonic()
+        try:
+            if workspace := user.call("POST", "tasks/next"):
+                user.call("POST", f"extraction/{workspace['task']['id']}/submit", items=[ITEM])
+            rounds.append(time.monotonic() - began if workspace else None)
+        except httpx.HTTPError:
+            rounds.append(None)
+    return rounds
+
+
+@contextmanager
+def _watched(name: str, annotators: list[User], problems: list[str]) -> Iterator[None]:
+    over, began = threading.Event(), time.monotonic()
+    with ThreadPoolExecutor(len(annotators)) as pool:
+        working = [pool.submit(_annotate, user, over) for user in annotators]
+        try:
+            yield
+        finally:
+            seconds = time.monotonic() - began
+            over.set()
+    rounds = [taken for person in working for taken in person.result()]
+    waits = [taken * 1000 for taken in rounds if taken is not None]
+    figures = (statistics.median(waits), statistics.quantiles(waits, n=20, method="inclusive")[-1], max(waits))
+    failed = len(rounds) - len(waits)
+    print(f"{name:<12}{seconds:>9.1f}{len(rounds):>9}{failed:>9}", *(f"{ms:>8.0f}" for ms in figures), flush=True)
+    if failed or max(waits) > MAX_WAIT_SECONDS * 1000:
+        problems.append(f"{name}: annotators were held up")
+
+
+def _until(is_ready: Callable[[], Any]) -> Any:
+    while not (value := is_ready()):
+        time.sleep(0.25)
+    return value
+
+
+def _run(stack: Stack, action: str, **order: object) -> list[str]:
+    asked = stack.call("POST", "tasks/bulk", action=action, **order)
+    ended = _until(lambda: (found := stack.call("GET", f"tasks/bulk/{asked['id']}"))["status"] != "RUNNING" and found)
+    checks = {
+        "was no job": asked.get("pending"),
+        "did not finish": ended["status"] == "DONE" and ended["done"] >= TASKS,
+    }
+    return [f"{action} {problem}" for problem, passed in checks.items() if not passed]
+
+
+def _tasks(stack: Stack, path: Path, count: int) -> int:
+    """Returns their source."""
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps({"text": f"张三任职于华为。{number}"}) + "\n" for number in range(count))
+    source_id: int = stack.settled(stack.upload(path))["id"]
+    stack.call("POST", "tasks", sourceId=source_id)
+    _until(lambda: stack.call("GET", f"tasks?sourceId={source_id}&pageSize=1&page={count}")["items"])
+    return source_id
+
+
+def _submit_for_them(folder: Path, source_id: int) -> None:
+    """In the database, since 100,000 submissions over HTTP would be most of the run."""
+    item = ITEM | {"sourceOffset": {"start": 0, "end": len(ITEM["sourceSnippet"])}}
+    with psycopg.connect(running.find(folder).owner_url) as connection:
+        connection.execute(
+            """WITH chosen AS (
+                   UPDATE annotation_task t SET status = 'SUBMITTED', submitted_at = now(), claimed_by = u.id,
+                       contributor_ids = ARRAY[u.id]
+                   FROM sys_user u WHERE username = 'annotator-0' AND t.id = ANY(ARRAY(
+                       SELECT id FROM annotation_task WHERE source_id = %s AND status = 'UNCLAIMED' LIMIT %s))
+                   RETURNING t.*)
+               INSERT INTO annotation_result (company_id, task_id, result_json, revision, submitted_by)
+               SELECT company_id, id, %s, 1, claimed_by FROM chosen""",
+            (source_id, TASKS, json.dumps({"items": [item]})),
+        )
+
+
+def main() -> int:
+    problems: list[str] = []
+    print(f"{'Action':<12}{'Seconds':>9}{'Rounds':>9}{'Failed':>9}{'p50 ms':>9}{'p95 ms':>9}{'Max ms':>9}")
+    with tempfile.TemporaryDirectory() as folder, started(Path(folder, "data")) as stack:
+        annotators = [stack.hire(f"annotator-{number}", "ANNOTATOR") for number in range(ANNOTATORS)]
+        watched = partial(_watched, annotators=annotators, problems=problems)
+        worked_on = _tasks(stack, Path(folder, "worked-on.jsonl"), TASKS + SPARE_TASKS)
+        surplus = _tasks(stack, Path(folder, "surplus.jsonl"), TASKS)
+        for name in ("(warming up)", "(none)"):
+            with watched(name):
+                time.sleep(10)
+        with watched("PRIORITIZE"):
+            problems += _run(stack, "PRIORITIZE", filter={"sourceId": worked_on}, priority=1)
+        with watched("CANCEL"):
+            problems += _run(stack, "CANCEL", filter={"sourceId": surplus})
+        _submit_for_them(Path(folder, "data"), worked_on)
+        with watched("APPROVE"):
+            problems += _run(stack, "APPROVE", filter={"sourceId": worked_on, "phase": "EXTRACTION"})
+    print("\n".join(problems) or "Every target was met.")
+    return bool(problems)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
