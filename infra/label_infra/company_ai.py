@@ -35,21 +35,26 @@ def _cap(_: click.Context, __: click.Parameter, typed: str | None) -> dict[str, 
 @click.option("--dialect", help="As LABEL_AI_DIALECT.")
 @click.option("--box-scale", help="As LABEL_AI_BOX_SCALE.")
 @click.option("--chat-options", help="As LABEL_AI_CHAT_OPTIONS.")
+@click.option("--model", help="Sets the company's model_default.")
+@click.option("--vision-model", help="Sets the company's model_vision.")
 @click.option("--shared", is_flag=True, help="Go back to the operator's provider and key.")
 @click.option("--monthly-tokens", "cap", metavar="N|none", callback=_cap, help="The cap for each month, on any key.")
 @with_target
 def set_ai(
-    target: Target, code: str, new_key: bool, no_key: bool, shared: bool, cap: dict[str, object], **server: str | None
+    target: Target, code: str, new_key: bool, no_key: bool, shared: bool, cap: dict[str, object], **given: str | None
 ) -> None:
     """Give a company its own provider and key, or a cap. With no option, show them.
 
     Each change to the provider needs the key, which is LABEL_COMPANY_AI_KEY or is asked for.
     """
-    change: dict[str, object] = {name: value for name, value in server.items() if value is not None}
-    is_own = bool(change or new_key or no_key)
-    if shared and is_own:
-        raise click.UsageError("--shared takes no provider or key.")
-    if is_own and server["provider"] != "none":
+    change: dict[str, object] = {name: value for name, value in given.items() if value is not None}
+    has_none = given["provider"] == "none"
+    is_own = new_key or no_key or bool(change.keys() - {"model", "vision_model", *["provider"] * has_none})
+    if shared + has_none + is_own > 1:
+        raise click.UsageError("Give --shared, --provider none, or a provider and key of its own: only one of them.")
+    if new_key and no_key:
+        raise click.UsageError("Give --new-key or --no-key, not both.")
+    if is_own:
         target.run("set_ai", code=code, change={})  # A wrong code shows before the key is typed.
         change["key"] = "" if no_key else os.environ.get(KEY_VARIABLE) or click.prompt("API key", hide_input=True)
     state = AiState.model_validate(target.run("set_ai", code=code, change=change | cap | {"shared": shared}))

@@ -74,8 +74,8 @@ def test_a_company_can_have_a_model_where_the_operator_has_none_and_none_where_t
     company, own, operate, stack, request
 ):
     own.name = "service"
-    operate("set-ai", company.code, "--provider", "service", "--url", own.url, key="ours")
-    assert company.suggestion(company.task())["status"] == "READY"
+    operate("set-ai", company.code, "--provider", "service", "--url", own.url, "--model", "theirs", key="ours")
+    assert company.suggestion(company.task())["model"] == "theirs"
     company.admin.post(f"video/{company.source(files.film(), 'a.mp4')['id']}/process-frames")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LABEL_API_URL", "http://gateway")
@@ -112,6 +112,16 @@ def test_a_running_fine_tune_survives_a_change_of_key(company, chat, own, operat
     assert set(keys_seen(chat)) <= {opens_it, "Bearer new"}
     assert company.calls()[-1]["own_key"] == (first == "old")
     assert stack.column("SELECT own_ai FROM finetune_run WHERE batch_id = %s", batch_id) == [None]
+
+
+def test_a_name_from_one_companys_server_is_closed_only_to_others_at_that_server(company, other_company, own, operate):
+    company.finished()
+    operate("set-ai", company.code, "--url", f"{own.url}/v1", "--no-key")
+    company.tuned(company.export()["id"])
+    other_company.configure(model_default=own.jobs[0]["name"])
+    operate("set-ai", other_company.code, "--url", f"{own.url}/v1/", "--no-key")
+    with refused(400, "VALIDATION_ERROR", saying="not available"):
+        other_company.configure(model_default=own.jobs[0]["name"])
 
 
 def test_a_fine_tune_that_has_not_started_starts_on_the_new_key(company, chat, own, operate):
@@ -199,7 +209,10 @@ def test_a_mistake_in_the_command_changes_nothing(company, operate):
         ([company.code, "--url", "127.0.0.1/v1"], "k1", "http://"),
         ([company.code, "--url", "http://127.0.0.1"], "two words", "without spaces"),
         ([company.code, "--url", "http://127.0.0.1", "--chat-options", "{"], "k1", "JSON object"),
-        ([company.code, "--shared", "--new-key"], None, "--shared"),
+        ([company.code, "--url", "http://127.0.0.1"], "\t\t", "without spaces"),
+        ([company.code, "--shared", "--new-key"], None, "only one"),
+        ([company.code, "--provider", "none", "--url", "http://127.0.0.1"], None, "only one"),
+        ([company.code, "--new-key", "--no-key"], None, "not both"),
         ([company.code, "--monthly-tokens", "5M"], None, "whole number"),
     ):
         assert cause in operate("set-ai", *arguments, key=key, fails=True)

@@ -1,6 +1,7 @@
 import json
 from functools import partial
 
+from tests.support import files
 from tests.support.api import Refused, at_once, invalid, outcomes, refused
 from tests.support.company import LOCATED_IN, TEXT, WORKS_AT, lines_of, manifest_of
 from tests.support.model_server import as_json, said
@@ -110,12 +111,14 @@ def test_an_archived_project_hands_out_nothing_and_loses_nothing(company):
     done, held, free = (company.task(f"{TEXT}{number}", projectId=project_id) for number in range(3))
     company.finished(done)
     company.claimed(held)
+    film = company.source(files.film(2), "a.mp4", projectId=project_id)
     unused, elsewhere = company.source("Unused.", projectId=project_id), company.task()
     company.admin.put(f"projects/{project_id}", archived=True)
     assert company.uploader.ids("projects", archived=True) == [project_id]
     for action in (
         lambda: company.admin.upload(TEXT, projectId=project_id),
         lambda: company.admin.post("tasks", sourceId=unused["id"]),
+        lambda: company.cut(film["id"]),
         lambda: company.claimed(free),
         lambda: company.reopened(done),
     ):

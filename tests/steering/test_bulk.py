@@ -6,13 +6,13 @@ from label_backend.steering.models import Action
 from label_backend.tasks import creation, suggestions
 from tests.support import files
 from tests.support.api import invalid, refused
-from tests.support.company import TEXT, WEARS, WORKS_AT
+from tests.support.company import LOCATED_IN, TEXT, WEARS, WORKS_AT
 from tests.support.model_server import error
 
 
 @pytest.fixture
 def small_portions(monkeypatch):
-    monkeypatch.setattr(bulk, "PORTIONS", dict.fromkeys(Action, (2, 1)))
+    monkeypatch.setattr(bulk, "PORTIONS", dict.fromkeys(Action, (2, 2)))
 
 
 def reasons(reply):
@@ -53,7 +53,7 @@ def test_a_bulk_approval_of_a_correction_names_the_batches(company):
 def test_an_order_that_could_do_something_else_than_was_meant_is_refused(company):
     task_id, reviewer = company.task(), company.reviewer
     before = company.snapshot()
-    for action in ("CREATE", "CANCEL", "SUGGEST", "PRIORITIZE"):
+    for action in ("CREATE", "CANCEL", "SUGGEST", "PRIORITIZE", "ACCEPT"):
         with refused(403, "FORBIDDEN"):
             company.bulk(action, reviewer, ids=[task_id])
     for field, action, order in (
@@ -62,6 +62,8 @@ def test_an_order_that_could_do_something_else_than_was_meant_is_refused(company
         ("filter.source", "CANCEL", {"filter": {"source": 1}}),
         ("priority", "PRIORITIZE", {"filter": {}}),
         ("priority", "CANCEL", {"filter": {}, "priority": 0}),
+        ("reason", "REOPEN", {"ids": [task_id]}),
+        ("filter.status", "REOPEN", {"filter": {}, "reason": "All"}),
         ("filter.status", "CREATE", {"filter": {"status": "CANCELLED"}}),
     ):
         with invalid(field):
@@ -72,6 +74,28 @@ def test_an_order_that_could_do_something_else_than_was_meant_is_refused(company
     with refused(404, "NOT_FOUND"):
         reviewer.get(f"tasks/bulk/{company.bulk('CANCEL', filter={})['id']}")
     assert reviewer.ids("tasks/bulk") == []
+
+
+def test_a_cancellation_can_be_undone(company):
+    done, *cancelled = company.tasks(3)
+    company.finished(done)
+    company.bulk("CANCEL", filter={})
+    reply = company.bulk("REOPEN", company.reviewer, filter={"status": "CANCELLED"}, reason="A slip")
+    assert (counts(reply), company.annotator.ids("tasks/pool")) == (("DONE", 2, 2, 0), cancelled)
+    assert company.source_of(done)["status"] == "EXTRACTING"
+    assert set(reasons(company.bulk("REOPEN", ids=cancelled, reason="Again")).values()) == {"INVALID_STATE_TRANSITION"}
+
+
+def test_accept_takes_the_suggestions_that_auto_has_missed_and_says_why_it_leaves_others(company):
+    records = files.jsonl(*({"text": TEXT, "items": items} for items in ([WORKS_AT], [LOCATED_IN], None, [WORKS_AT])))
+    task_ids = company.admin.post("tasks", sourceId=company.source(records, "a.jsonl")["id"])["taskIds"]
+    fit, unfit, bare, held = task_ids
+    company.claimed(held)
+    assert reasons(company.bulk("ACCEPT", filter={})) == {fit: "FORBIDDEN", unfit: "FORBIDDEN"}
+    company.configure(review_extraction="AUTO", ontology='{"predicates": [{"name": "任职于"}]}')
+    reply = company.bulk("ACCEPT", ids=task_ids)
+    assert reasons(reply) == {unfit: "VALIDATION_ERROR", bare: "SOURCE_NOT_READY", held: "INVALID_STATE_TRANSITION"}
+    assert ("ontology" in reply["leftOut"][0]["reason"], len(company.qa_of(fit)["items"])) == (True, 1)
 
 
 def test_create_makes_the_tasks_of_many_sources(company, small_portions):
@@ -135,11 +159,11 @@ def test_a_job_that_breaks_off_or_runs_out_of_time_goes_on_where_it_was(company,
     path = f"tasks/bulk/{company.bulk('CANCEL', ids=task_ids)['id']}"
     with stack.refusing_writes("annotation_task", f"id = {task_ids[3]}"):
         stack.work()
-    assert counts(company.admin.get(path)) == ("RUNNING", 5, 3, 0)
+    assert counts(company.admin.get(path)) == ("RUNNING", 5, 2, 0)
     with monkeypatch.context() as patch:
         patch.setattr(leases, "HAND_OVER_SECONDS", 0)
         company.later()
-    assert counts(company.admin.get(path)) == ("RUNNING", 5, 3, 0)
+    assert counts(company.admin.get(path)) == ("RUNNING", 5, 2, 0)
     company.later()
     assert (counts(company.admin.get(path)), company.source_of(task_ids[0])["status"]) == (("DONE", 5, 5, 0), "PENDING")
 

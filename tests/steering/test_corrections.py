@@ -172,11 +172,31 @@ def test_a_moved_box_gets_a_crop_of_its_own_and_the_old_one_stays(company):
     assert not [key for key in company.stack.keys("source-data") if key.startswith(f"crops/{task_id}/")]
 
 
+def test_a_pair_waits_for_the_crop_of_a_fact_that_was_approved_in_bulk(company):
+    task_id = company.task(files.saved(), "a.png")
+    qa_task_id = company.claimed(company.qa_task(task_id, [WEARS]))
+    company.annotator.post(f"extraction/{company.reopened(task_id)}/submit", items=[WEARS | {"object": "hat"}])
+    company.bulk("APPROVE", ids=[task_id])
+    company.annotator.put(
+        f"qa/{qa_task_id}", items=[{"question": "What is worn?", "answer": "A hat", "itemIndexes": [1]}]
+    )
+    with refused(409, "SOURCE_NOT_READY", saying="crop"):
+        company.annotator.post(f"qa/{qa_task_id}/submit")
+    company.stack.work()
+    company.annotator.post(f"qa/{qa_task_id}/submit")
+    company.reviewer.post(f"qa/{qa_task_id}/approve")
+    assert files.opened(download(company.samples()[0]["imageUrl"])).size == (20, 10)
+
+
 def test_a_retracted_fact_does_not_come_back_with_a_reopening(company):
     task_id = company.task()
     company.finished(task_id)
     wrong, right = company.reviewer.ids("graph/facts")
     company.admin.post(f"graph/facts/{wrong}/retract", reason="Wrong")
+    assert company.corrected(task_id, TRIPLES)["retractedItemIndexes"] == [0]
+    company.configure(
+        ontology=json.dumps({"predicates": [{"name": "就职于", "aliases": ["任职于"]}, {"name": "位于"}]})
+    )
     assert company.corrected(task_id, TRIPLES)["retractedItemIndexes"] == [0]
     company.corrected(task_id, [LOCATED_IN])
     assert company.reviewer.ids("graph/facts") == [right]
@@ -216,10 +236,12 @@ def test_a_reviewers_corrections_are_checked_like_a_submission_and_recorded_as_t
 
 
 def test_sending_the_items_back_unchanged_is_no_correction_and_a_reviewer_can_strike_them_all(company):
-    same, struck = map(company.submitted, company.tasks(2))
+    same, struck, lit = map(company.submitted, company.tasks(3))
+    highlighted = [WORKS_AT | {"subjectOffset": {"start": 2, "end": 4}}, LOCATED_IN]
+    assert "subjectOffset" in company.reviewer.post(f"extraction/{lit}/approve", items=highlighted)["items"][0]
     assert company.reviewer.post(f"extraction/{same}/approve", items=TRIPLES)["revision"] == 1
     assert company.reviewer.post(f"extraction/{struck}/approve", items=[], nothingToLabel=True)["items"] == []
-    assert {found["taskId"] for found in company.reviewer.every("graph/facts")} == {same}
+    assert {found["taskId"] for found in company.reviewer.every("graph/facts")} == {same, lit}
 
 
 def test_in_a_reopened_qa_task_an_edited_pair_replaces_its_sample_only_on_approval(company):

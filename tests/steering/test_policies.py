@@ -1,6 +1,8 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 from label_backend.qa import approval
+from label_backend.tasks import suggestions
 from tests.support import files
 from tests.support.api import at_once, download, eventually, outcomes, refused
 from tests.support.company import LOCATED_IN, TEXT, TRIPLES, WEARS, WORKS_AT, fact, lines_of, manifest_of, pairs_of
@@ -95,13 +97,73 @@ def test_a_generated_pair_with_a_warning_waits_for_a_person_and_the_others_do_no
         "AUTO",
     ]
 
-    rejected = company.reviewer.post(f"qa/{qa_task_id}/reject", reason="No such year")["task"]
-    assert (rejected["status"], rejected["rejectReason"]) == ("UNCLAIMED", "No such year")  # Nobody held it.
-    assert company.annotator.post(f"qa/{company.claimed(qa_task_id)}/submit")["task"]["status"] == "SUBMITTED"
     company.reviewer.post(f"qa/{qa_task_id}/approve", items=[CLEAN, INVENTED | {"answer": "文中未说明"}])
     first, second = company.samples()
     assert (first["id"], first["reviewMode"], second["answer"]) == (trace["sampleId"], "INDEPENDENT", "文中未说明")
     assert company.source_of(task_id)["status"] == "APPROVED"
+
+
+def test_a_rejection_takes_back_what_auto_had_approved_of_that_submission(company, chat):
+    company.configure(review_qa="AUTO")
+    task_id = company.approved()
+    chat.will(said(as_json({"pairs": [CLEAN, INVENTED]})))
+    qa_task_id, batch = company.qa_of(task_id)["task"]["id"], company.export()
+    reply = company.reviewer.post(f"qa/{qa_task_id}/reject", reason="Both are wrong")
+    assert (company.samples(), reply["affectedBatches"]) == ([], [{"id": batch["id"], "fineTunedModel": None}])
+    assert (reply["task"]["status"], reply["task"]["rejectReason"]) == (
+        "UNCLAIMED",
+        "Both are wrong",
+    )  # Nobody held it.
+    assert (
+        company.annotator.post(f"qa/{company.claimed(qa_task_id)}/submit", items=[CLEAN])["task"]["status"]
+        == "APPROVED"
+    )
+
+
+def test_after_a_correction_auto_approves_the_new_pair_but_not_what_a_person_withdrew_or_cancelled(company):
+    withdrawn_from, cancelled, plain = company.tasks(3)
+    company.admin.post(f"tasks/{company.qa_task(cancelled, [fact('A', 'likes', 'tea')])}/cancel")
+    company.configure(review_qa="AUTO")
+    company.qa_task(withdrawn_from, [WORKS_AT])
+    company.reviewer.post(f"training/samples/{company.samples()[0]['id']}/withdraw", reason="Clumsy")
+    company.qa_task(plain, [LOCATED_IN])
+    company.corrected(withdrawn_from, [WORKS_AT | {"subjectType": "人物"}])
+    company.corrected(cancelled, [fact("A", "likes", "tea"), fact("B", "likes", "tea")])
+    company.corrected(plain, [LOCATED_IN | {"object": "东莞"}])
+    assert [company.qa_of(task_id)["task"]["status"] for task_id in (cancelled, plain)] == ["UNCLAIMED", "APPROVED"]
+    assert [sample["answer"] for sample in company.samples()] == ["华为位于东莞。"]
+
+
+def test_an_author_cannot_make_their_own_work_independent_by_reopening_it(company):
+    company.configure(review_extraction="SELF", review_qa="SELF")
+    author = company.reviewer
+    task_id = company.submitted(by=author)
+    author.post(f"extraction/{task_id}/approve")
+    qa_task_id = company.claimed(company.qa_of(task_id)["task"]["id"], author)
+    author.post(f"qa/{qa_task_id}/submit")
+    author.post(f"qa/{qa_task_id}/approve")
+    for approver, expected in (
+        (author, ("SELF", *["reviewer"] * 4)),
+        (company.admin, ("INDEPENDENT", *["reviewer", "admin"] * 2)),
+    ):
+        for path, id in (("extraction", task_id), ("qa", qa_task_id)):
+            company.annotator.post(f"{path}/{company.reopened(id)}/submit")
+            approver.post(f"{path}/{id}/approve")
+        assert reviews_in(company.export(filter={"exported": "all", "reviewMode": expected[0]})) == {expected}
+
+
+def test_asking_for_a_suggestion_while_one_is_being_approved_is_no_deadlock(company, chat, stack, monkeypatch):
+    company.configure(review_extraction="AUTO")
+    task_id, annotator = company.claimed(), company.annotator
+    pause = Pause(monkeypatch, suggestions, "store")
+    with ThreadPoolExecutor() as pool:
+        worker = pool.submit(stack.work, "SuggestQueue")
+        assert pause.reached.wait(30)
+        asked = pool.submit(annotator.post, f"extraction/{task_id}/pre-annotate")
+        eventually(stack.waiting_for_locks)
+        pause.resume.set()
+    assert (worker.result(), asked.result()["suggestion"]["status"]) == (None, "PENDING")
+    assert stack.column("SELECT status FROM job WHERE company_id = %s AND kind = 'SUGGEST'", company.id) == ["DONE"]
 
 
 def test_under_auto_a_submission_is_approved_at_once_and_one_with_a_warning_may_be_approved_by_its_author(company):
@@ -163,7 +225,7 @@ def test_a_persons_later_review_lifts_the_same_facts_and_samples_out_of_auto(com
     company.annotator.post(f"qa/{company.reopened(sample['taskId'])}/submit")
     company.reviewer.post(f"qa/{sample['taskId']}/approve")
     assert company.samples() == [sample | {"reviewMode": "INDEPENDENT"}]
-    assert reviews_in(company.export()) == {("INDEPENDENT", "annotator", "reviewer", "annotator", "reviewer")}
+    assert reviews_in(company.export()) == {("INDEPENDENT", None, "reviewer", None, "reviewer")}  # A model wrote them.
     company.corrected(task_id, [WORKS_AT])
     assert [(figures["tasks"], figures["kept"]) for figures in company.admin.get("stats")["models"]] == [(1, 1)] * 2
 

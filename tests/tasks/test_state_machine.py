@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from random import Random
 
 import pytest
-from hypothesis import settings
+from hypothesis import seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
@@ -172,7 +172,10 @@ class Campaign(RuleBasedStateMachine):
             allowed = [
                 (t, action, who) for t in self.tasks for action in MOVES for who in PEOPLE if t.allows(action, who)
             ]
-            self.attempt(*random.choices(allowed, [WEIGHTS.get(action, 1) for _, action, _ in allowed])[0], random)
+            task, action, person = random.choices(allowed, [WEIGHTS.get(action, 1) for _, action, _ in allowed])[0]
+            self.attempt(task, action, person, random)
+            if action == "submit":
+                self.attempt(task, random.choice(REVIEWS), person, random)
 
     @rule(person=st.sampled_from(PEOPLE), kind=st.sampled_from(["extraction", "qa"]))
     def someone_asks_for_the_next(self, person, kind):
@@ -256,10 +259,13 @@ def test_random_work_keeps_the_invariants(company):
     company.configure(segment_chars=len(TEXT) + 4)
     people = {name: getattr(company, name) for name in PEOPLE[:3]} | {"second": company.hire("ANNOTATOR")}
     seen = Counter()
-    run_state_machine_as_test(
-        lambda: Campaign(company, people, seen), settings=settings(max_examples=8, stateful_step_count=50)
-    )
-    # Runs that never got far would prove little.
+    # Runs that never got far would prove little, so they go on until each of these has happened.
     reached = {"QA_REVIEW", "APPROVED", "SELF_REVIEW_NOT_ALLOWED", "TASK_CLAIMED", "INVALID_STATE_TRANSITION"}
     reached |= {"facts corrected", "qa task reopened", "sample withdrawn", "skipped task withheld"}
-    assert set(+seen) >= reached | {(kind, action) for kind in ("extraction", "qa") for action in MOVES}
+    reached |= {(kind, action) for kind in ("extraction", "qa") for action in MOVES}
+    for number in range(10):
+        campaign = seed(number)(lambda: Campaign(company, people, seen))
+        run_state_machine_as_test(campaign, settings=settings(max_examples=3, stateful_step_count=40))
+        if set(+seen) >= reached:
+            break
+    assert reached - set(+seen) == set()

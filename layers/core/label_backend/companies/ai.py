@@ -7,6 +7,8 @@ from label_backend.ai.operator import ProviderName
 from label_backend.ai.own import Own
 from label_backend.companies import service, store
 from label_backend.companies.models import AiChange, AiState, Usage
+from label_backend.config import keys
+from label_backend.config import service as config
 from label_backend.plumbing.database import Tx
 from label_backend.plumbing.errors import Invalid, Refusal
 
@@ -36,6 +38,9 @@ def change(tx: Tx, code: str, asked: AiChange) -> AiState:
         columns["monthly_tokens"] = asked.monthly_tokens
     if columns:
         tx.update("sys_company", company.id, **columns)
+    for key, name in ((keys.MODEL_DEFAULT, asked.model), (keys.MODEL_VISION, asked.vision_model)):
+        if name is not None:
+            config.set_for_company(tx, key, name)
     found = own.read(tx)
     state = AiState(
         provider=found and found.provider,
@@ -65,7 +70,7 @@ def _own(company_id: int, earlier: Own | None, asked: AiChange) -> Own:
         raise Invalid.field("--url", "Give the provider's address", "请提供该提供方的地址")
     options = earlier.options if earlier and earlier.base_url == base_url else {}
     options = options | {name: value for name in _OPTIONS if (value := getattr(asked, name)) is not None}
-    key = (asked.key or "").strip()
+    key = (asked.key or "").strip() or asked.key or ""  # Blanks alone are a slip, and must not erase the key.
     for name, value in (options | {"base_url": base_url, "api_key": key}).items():
         try:
             operator.checked({name: value})

@@ -30,6 +30,8 @@ class AiChange(ClosedModel):
     dialect: str | None = None
     box_scale: str | None = None
     chat_options: str | None = None
+    model: str | None = None
+    vision_model: str | None = None
     monthly_tokens: int | None = Field(default=None, ge=0, le=MAX_ID)
     """Null, where it is given, lifts the cap."""
 

@@ -69,6 +69,11 @@ def set_global(owner_tx: Tx, name: str, new_value: str | None) -> None:
     _write(owner_tx, _key(name), new_value, None, None)
 
 
+def set_for_company(owner_tx: Tx, key: Key, new_value: str) -> None:
+    """For the company that the operator has entered."""
+    _write(owner_tx, key, new_value, None, None)
+
+
 def _write(tx: Tx, key: Key, new_value: str | None, project_id: int | None, user_id: int | None) -> None:
     if new_value is None:
         store.delete(tx, key.name, project_id)

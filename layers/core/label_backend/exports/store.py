@@ -59,7 +59,7 @@ def last_member_id(tx: Tx, batch_id: int) -> int:
 def members(tx: Tx, batch_id: int, after: int, limit: int) -> list[Row]:
     return tx.all(
         f"""SELECT d.id, d.source_id, d.approval_id, d.sample_type, d.question, d.question_key, d.answer, d.image_path,
-                d.corrected_by, m.is_dev, {FACT_IDS}
+                d.confirmation_id, d.corrected_by, m.is_dev, {FACT_IDS}
             FROM {_SOME_MEMBERS} ORDER BY d.id""",
         id=batch_id,
         after=after,

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from label_backend.config import service as config
+from label_backend.extraction import conformance
 from label_backend.facts import crops
 from label_backend.facts import store as facts
 from label_backend.plumbing.database import Row, Tx
@@ -25,8 +27,7 @@ def carry_out(tx: Tx, approved: Approved, *, at_once: bool) -> tuple[Row, list[i
     """Returns the task, and the samples that went with the facts that an earlier version had and this one has not."""
     task, items = approved.task, approved.result.items
     earlier = facts.rows_of_unit(tx, task["unit_id"]) if task["was_approved"] else []
-    # One that was retracted by hand stays so, while it is left as it is.
-    kept, removed = versions.match([fact for fact in earlier if not fact["is_superseded"]], items)
+    kept, removed = match(tx, task, earlier, items)
     withdrawn = _supersede(tx, approved, removed) if removed else []
     _confirm(tx, approved, [fact for fact in kept if fact and not fact["retracted"]])
     if added := [item for item, fact in zip(items, kept, strict=True) if fact is None]:
@@ -36,6 +37,20 @@ def carry_out(tx: Tx, approved: Approved, *, at_once: bool) -> tuple[Row, list[i
             task = tasks.update(tx, task, last_paired_fact_id=max(fact["id"] for fact in earlier))
         task = pairing.request(tx, task, at_once=at_once)
     return task, withdrawn
+
+
+def match(tx: Tx, task: Row, approved: Sequence[Row], items: Sequence[Row]) -> tuple[list[Row | None], list[Row]]:
+    """As `versions.match`. A fact that was retracted by hand stays so, also where the ontology now respells it."""
+    current = [fact for fact in approved if not fact["is_superseded"]]
+    if any(fact["retracted"] for fact in current) and (ontology := config.ontology(tx, task["project_id"])):
+        given = set(map(versions.identity, items))
+        current = [
+            fact | {"item_json": conformance.salvaged(fact["item_json"], ontology) or fact["item_json"]}
+            if fact["retracted"] and versions.identity(fact["item_json"]) not in given
+            else fact
+            for fact in current
+        ]
+    return versions.match(current, items)
 
 
 def cut_quick_crops(tx: Tx, task: Row, unit: Row) -> None:
@@ -57,7 +72,6 @@ def _supersede(tx: Tx, approved: Approved, removed: Sequence[Row]) -> list[int]:
 
 
 def _confirm(tx: Tx, approved: Approved, kept: Sequence[Row]) -> None:
-    """A fact keeps its first approval, unless this one is a better review."""
-    if better := [fact["id"] for fact in kept if approved.verdict.outweighs(fact["review_mode"])]:
-        facts.update(tx, better, approval_id=approved.id)
+    if better := [fact["id"] for fact in kept if approved.verdict.confirms(fact)]:
+        facts.update(tx, better, confirmation_id=approved.id)
         samples.regrade(tx, samples.citing(tx, *better))

@@ -19,7 +19,7 @@ from label_backend.plumbing.messages import Text
 from label_backend.projects import service as projects
 from label_backend.samples import recall
 from label_backend.sources import units
-from label_backend.tasks import access, drafts, pairing, progress, results, review, states, suggestions, versions
+from label_backend.tasks import access, drafts, pairing, progress, results, review, states, suggestions
 from label_backend.tasks import store as tasks
 from label_backend.tasks.models import Generator, Phase, QaStatus, Task
 from label_backend.tasks.results import Result
@@ -75,10 +75,10 @@ def reject(tx: Tx, caller: Caller, task_id: int, reason: str) -> ExtractionWorks
 
 
 def pre_annotate(tx: Tx, caller: Caller, task_id: int) -> ExtractionWorkspace:
-    if caller.role is Role.ADMIN:
-        task = access.find(tx, task_id, Phase.EXTRACTION)
-    else:
-        task = access.held(tx, caller, task_id, Phase.EXTRACTION)
+    """The task is not locked, since under the policy AUTO a worker takes the job and the suggestion before it."""
+    task = access.find(tx, task_id, Phase.EXTRACTION)
+    if caller.role is not Role.ADMIN:
+        access.require_holder(caller, task)
     states.SUGGEST.apply(task["status"])
     projects.require_open(tx, task["project_id"])
     own.require_model(tx)
@@ -100,7 +100,7 @@ def workspace(
     result, unit = result or results.read(tx, task["id"]), unit or access.unit_of(tx, task)
     shown = _current(result, unit)
     approved = facts.rows_of_unit(tx, unit["id"]) if result.is_final or task["was_approved"] else []
-    matched, _ = versions.match([fact for fact in approved if not fact["is_superseded"]], shown)
+    matched, _ = approval.match(tx, task, approved, shown)
     if result.is_final and unit["image_path"]:
         shown = [item | {"cropUrl": fact and facts.crop_url(fact)} for item, fact in zip(shown, matched, strict=True)]
     may_have_qa_task = task["qa_status"] == QaStatus.DONE or task["was_approved"]

@@ -2,10 +2,10 @@
 
 from label_backend.plumbing.database import Row, Tx
 
-REVIEW_MODE = "(SELECT review_mode FROM task_approval WHERE id = f.approval_id)"
+REVIEW_MODE = "(SELECT review_mode FROM task_approval WHERE id = coalesce(f.confirmation_id, f.approval_id))"
 COLUMNS = f"""f.id, f.project_id, f.source_id, f.task_id, f.approval_id, f.subject, f.predicate, f.object, f.item_json,
     f.status, f.subject_key, f.predicate_key, f.object_key, u.start, u.page, u.unit_index, u.time_sec,
-    f.corrected_by, {REVIEW_MODE} AS review_mode,
+    f.confirmation_id, f.corrected_by, {REVIEW_MODE} AS review_mode,
     CASE WHEN u.image_path IS NOT NULL THEN f.crop_path END AS crop_path"""
 JOINS = "JOIN annotation_task t ON t.id = f.task_id JOIN source_unit u ON u.id = t.unit_id"
 

@@ -28,7 +28,8 @@ def rows_of_unit(tx: Tx, unit_id: int) -> list[Row]:
     """In the order that a pair's `itemIndexes` count: the first approval's items, then what later ones added."""
     return tx.all(
         f"""SELECT f.id, f.item_index, f.item_json, f.crop_path, f.status <> 'ACTIVE' AS retracted, f.is_superseded,
-                {REVIEW_MODE} AS review_mode
+                {REVIEW_MODE} AS review_mode,
+                (SELECT edited_by FROM task_approval WHERE id = f.approval_id) AS author_ids
             FROM fact f JOIN annotation_task t ON t.id = f.task_id
             WHERE t.unit_id = %(unit_id)s AND t.phase = 'EXTRACTION' ORDER BY f.item_index""",
         unit_id=unit_id,

@@ -44,7 +44,7 @@ def endpoint_of(run: Row) -> Endpoint:
 
 def columns_of(endpoint: Endpoint) -> Row:
     own_ai = endpoint.own and endpoint.own.model_dump(mode="json")
-    return {"provider": endpoint.provider, "base_url": endpoint.base_url, "own_ai": own_ai}
+    return {"provider": endpoint.provider, "base_url": endpoint.base_url, "own_ai": own_ai, "own_key": bool(own_ai)}
 
 
 def _new_run(tx: Tx, batch: Row, endpoint: Endpoint, base_model: str | None, params: Row) -> Row:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from label_backend.facts import store as facts
 from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.errors import Code, Refusal
 from label_backend.qa import store, warnings
 from label_backend.qa.models import indexed
 from label_backend.samples import recall, states
@@ -27,7 +28,17 @@ def lock(tx: Tx, task: Row, *, automatic: bool = False) -> tuple[Row, Row]:
 
 
 def samples_of(tx: Tx, task: Row, pairs: Sequence[Row]) -> list[Row | None]:
-    return versions.match(samples.of_task(tx, task["id"]), pairs)[0]
+    """A text's withdrawn sample stands for every pair with its words, whichever facts that cites."""
+    known = samples.of_task(tx, task["id"])
+    banned = {
+        (sample["question"], sample["answer"]): sample
+        for sample in known
+        if sample["status"] == SampleStatus.WITHDRAWN and task["data_type"] == DataType.TEXT
+    }
+    matched, _ = versions.match(known, pairs)
+    return [
+        sample or banned.get((pair["question"], pair["answer"])) for pair, sample in zip(pairs, matched, strict=True)
+    ]
 
 
 def submit(tx: Tx, task: Row, pairs: Sequence[Row], corrector_of: Callable[[Row], int | None] = lambda _: None) -> None:
@@ -72,7 +83,7 @@ def _settle(tx: Tx, approval_id: int, verdict: Verdict, wanted: Sequence[Row], l
         return [sample["id"] for sample in rows if sample["status"] == status]
 
     samples.approve(tx, ids(wanted, SampleStatus.PENDING_REVIEW), states.APPROVE, verdict.reviewer_id, approval_id)
-    better = [sample for sample in wanted if (earlier := sample["qa_review_mode"]) and verdict.outweighs(earlier)]
+    better = [sample for sample in wanted if sample["review_mode"] and verdict.confirms(sample)]
     samples.approve(tx, ids(better, SampleStatus.APPROVED), states.CONFIRM, verdict.reviewer_id, approval_id)
     if replaced := ids(left, SampleStatus.APPROVED):
         samples.withdraw(tx, replaced)
@@ -83,4 +94,11 @@ def _with_pictures(tx: Tx, task: Row, pairs: Sequence[Row]) -> list[Row]:
     """A sample shows the crop of its one cited fact, else the whole picture."""
     whole = access.unit_of(tx, task)["image_path"]
     crops = {fact["id"]: fact["crop_path"] for fact in facts.rows_of_unit(tx, task["unit_id"])}
-    return [pair | {"image_path": crops[pair["factIds"][0]] if len(pair["factIds"]) == 1 else whole} for pair in pairs]
+    shown = [pair | {"image_path": crops[pair["factIds"][0]] if len(pair["factIds"]) == 1 else whole} for pair in pairs]
+    if not all(pair["image_path"] for pair in shown):
+        raise Refusal(
+            Code.SOURCE_NOT_READY,
+            "A corrected fact has no crop yet. Save the pairs, and submit once the extraction's qaGeneration is DONE.",
+            "更正后的事实尚未生成裁剪图。请先保存，待抽取任务的 qaGeneration 变为 DONE 后再提交。",
+        )
+    return shown

@@ -33,7 +33,7 @@ def deliver(tx: Tx, extraction: Row, need: Need, drafted: Drafted, *, automatic:
         task = _add(tx, access.find(tx, need.qa_task["id"], lock=True), need, drafted)
     else:
         task = _open(tx, extraction, drafted)
-    # A person's unfinished draft is theirs to submit, and so is work that a reviewer has sent back.
+    # A person's unfinished draft is theirs to submit, and so is work that someone sent back or cancelled.
     is_untouched = not (task["contributor_ids"] or task["past_contributor_ids"] or _was_sent_back(task))
     if automatic and drafted.pairs and task["status"] == TaskStatus.UNCLAIMED and is_untouched:
         task, result = drafts.submit_unheld(tx, task), results.read(tx, task["id"])
@@ -64,15 +64,17 @@ def _add(tx: Tx, task: Row, need: Need, drafted: Drafted) -> Row:
         return task
     result = results.read(tx, task["id"])
     live = {fact["id"] for fact in facts.rows_of_unit(tx, task["unit_id"]) if not fact["retracted"]}
+    pairs = [*result.items, *drafted.pairs]
     kept = [
         pair
-        for pair, sample in zip(result.items, approval.samples_of(tx, task, result.items), strict=True)
+        for pair, sample in zip(pairs, approval.samples_of(tx, task, pairs), strict=True)
         if live.issuperset(pair["factIds"]) and not (sample and sample["status"] == SampleStatus.WITHDRAWN)
     ]
-    results.write(tx, task["id"], [*kept, *drafted.pairs][:MAX_ITEMS], result.revision + 1)
+    results.write(tx, task["id"], kept[:MAX_ITEMS], result.revision + 1)
     if drafted.pairs:
         results.credit_redraft(tx, task, drafted.model, drafted.prompt_sha256, drafted.pairs)
     if task["status"] not in states.REOPEN.origins:
         return task
     samples.give_up(tx, [task["id"]])
-    return lifecycle.reopen(tx, None, task, _CORRECTED)
+    has_unwanted = task["status"] == TaskStatus.CANCELLED and any(pair not in drafted.pairs for pair in kept)
+    return lifecycle.reopen(tx, None, task, f"{_CORRECTED} after it was cancelled" if has_unwanted else _CORRECTED)

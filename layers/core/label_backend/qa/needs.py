@@ -13,13 +13,17 @@ from label_backend.tasks.models import Phase
 
 @dataclass(frozen=True)
 class Need:
-    version: tuple[int, ...]
-    """The facts of the approved version."""
+    facts: list[Row]
+    """Those of the approved version."""
     material: list[Row]
     """What to draft from, retracted facts among it."""
     unpaired: set[int]
     """A pair that cites none of these is not wanted."""
     qa_task: Row | None
+
+    @property
+    def version(self) -> list[int]:
+        return [fact["id"] for fact in self.facts]
 
     @property
     def citable(self) -> list[Row]:
@@ -30,14 +34,14 @@ def of(tx: Tx, task: Row) -> Need:
     """At first all. After a correction the new ones, and those whose pairs went with another fact."""
     every = facts.rows_of_unit(tx, task["unit_id"])
     current = [fact for fact in every if not fact["is_superseded"]]
-    version, live = tuple(fact["id"] for fact in current), {fact["id"] for fact in current if not fact["retracted"]}
+    live = {fact["id"] for fact in current if not fact["retracted"]}
     qa_task = tasks.find_for_unit(tx, task["unit_id"], Phase.QA_GENERATION)
     if qa_task is None:
-        return Need(version, current, live, None)
+        return Need(current, current, live, None)
     cited = [set(pair["factIds"]) for pair in results.read(tx, qa_task["id"]).items]
     covered = set().union(*(ids for ids in cited if ids <= live))
     unpaired = set().union(*cited, (id for id in live if id > task["last_paired_fact_id"])) & live - covered
     # One answer gives all the objects of a subject and predicate, so a new one needs the others beside it.
     asked = {writing.asks(fact) for fact in current if fact["id"] in unpaired and task["data_type"] == DataType.TEXT}
     material = [fact for fact in current if fact["id"] in unpaired or writing.asks(fact) in asked]
-    return Need(version, material, unpaired, qa_task)
+    return Need(current, material, unpaired, qa_task)

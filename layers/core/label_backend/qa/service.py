@@ -63,9 +63,14 @@ def approve(tx: Tx, caller: Caller, task_id: int, request: QaApproval) -> QaWork
 
 
 def reject(tx: Tx, caller: Caller, task_id: int, reason: str) -> QaWorkspace:
-    task = review.reject(tx, caller, task_id, Phase.QA_GENERATION, reason)
+    """A person's no also takes back what the policy AUTO had approved of this submission."""
+    recall.lock_to_replace(tx, access.find(tx, task_id, Phase.QA_GENERATION))
+    task, result = review.reject(tx, caller, task_id, Phase.QA_GENERATION, reason), results.read(tx, task_id)
     samples.reject(tx, task_id, caller.user_id, reason)
-    return workspace(tx, task)
+    if withdrawn := samples.approved_ahead(tx, task_id, result.revision) if task["was_approved"] else []:
+        recall.lock(tx)
+        samples.withdraw(tx, withdrawn)
+    return workspace(tx, task, result, withdrawn=withdrawn)
 
 
 def workspace(

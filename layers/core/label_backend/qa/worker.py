@@ -31,7 +31,7 @@ def _generate(lease: Lease) -> None:
         with lease.last_step():
             return
     if unit["image_path"]:
-        _cut_missing_crops(lease, unit, need.material)
+        _cut_missing_crops(lease, unit, need.facts)
     written = _by_model(lease, task, unit, need, provider)
 
     def from_templates(rows: list[Row]) -> list[Draft]:

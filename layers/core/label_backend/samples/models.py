@@ -69,7 +69,7 @@ class Withdrawal(Model):
 Affected = Annotated[
     list[AffectedBatch],
     OMIT_IF_FALSE,
-    Field(description="In the reply to an approval that replaced an earlier one: those that hold what it withdrew."),
+    Field(description="In the reply to a review that withdrew samples: the batches that hold them."),
 ]
 
 

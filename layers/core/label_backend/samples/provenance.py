@@ -12,32 +12,33 @@ def of(tx: Tx, samples: Sequence[Row]) -> list[Row]:
     facts = statements.by_id(tx, list({fact_id for sample in samples for fact_id in sample["fact_ids"]}))
     stated = {fact_id: statements.stated(fact) for fact_id, fact in facts.items()}
     approved = (*samples, *facts.values())
-    approvals = _approvals(tx, {row["approval_id"] for row in approved})
+    approvals = _approvals(tx, {id for row in approved for id in (row["approval_id"], row["confirmation_id"]) if id})
     user_ids = {user_id for row in approvals.values() for user_id in (row["reviewed_by"], *row["edited_by"])}
     people = _people(tx, user_ids | {row["corrected_by"] for row in approved})
     sources = _sources(tx, {sample["source_id"] for sample in samples})
 
+    def work_on(row: Row) -> Row:
+        first, better = approvals[row["approval_id"]], approvals.get(row["confirmation_id"])
+        return first | {name: better[name] for name in ("reviewed_by", "review_mode")} if better else first
+
     def traced(sample: Row) -> Row:
         cited = [facts[fact_id] for fact_id in sample["fact_ids"]]
-        # Its facts can come from several versions. The line is as good as the weakest review, so that one is named.
-        extraction = min((approvals[fact["approval_id"]] for fact in cited), key=_weakest_then_latest)
         correctors = {row["corrected_by"] for row in (sample, *cited) if row["corrected_by"]}
         return {
             "source": sources[sample["source_id"]],
             "facts": [stated[fact_id] for fact_id in sample["fact_ids"]],
-            **_work(extraction, approvals[sample["approval_id"]], people),
+            **_work(list(map(work_on, cited)), work_on(sample), people),
             "correctedBy": [people[user_id] for user_id in sorted(correctors)],
         }
 
     return list(map(traced, samples))
 
 
-def _weakest_then_latest(approval: Row) -> tuple[int, int]:
-    return WEAKEST_FIRST.index(approval["review_mode"]), -approval["id"]
-
-
-def _work(extraction: Row, qa: Row, people: dict[int, Row]) -> Row:
-    others = (user_id for row in (extraction, qa) for user_id in row["edited_by"] if user_id != row["submitted_by"])
+def _work(on_facts: list[Row], qa: Row, people: dict[int, Row]) -> Row:
+    # The facts can come from several versions. The line is as good as the weakest review, so that one is named.
+    extraction = min(on_facts, key=lambda work: (WEAKEST_FIRST.index(work["review_mode"]), -work["id"]))
+    others = [user_id for work in on_facts for user_id in work["edited_by"] if user_id != extraction["submitted_by"]]
+    others += (user_id for user_id in qa["edited_by"] if user_id != qa["submitted_by"])
     return {
         "annotatedBy": people.get(extraction["submitted_by"]),
         "extractionReviewedBy": people.get(extraction["reviewed_by"]),

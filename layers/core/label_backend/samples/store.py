@@ -10,6 +10,7 @@ from label_backend.samples.models import Exported, Sample, SampleFilter, SampleQ
 from label_backend.sources.models import DataType
 
 FACT_IDS = "ARRAY(SELECT fact_id FROM sample_fact WHERE sample_id = d.id ORDER BY fact_id) AS fact_ids"
+_LAST_REVIEW = "coalesce(d.confirmation_id, d.approval_id)"
 SAMPLES = Listing(Sample, "training_dataset", "d", f"d.*, {FACT_IDS}")
 
 
@@ -28,7 +29,8 @@ def of_task(tx: Tx, task_id: int) -> list[Row]:
     """Those that a pair can stand for: approved ones first, and last those that a person withdrew."""
     rows = tx.all(
         f"""SELECT id, status, question, answer, {FACT_IDS},
-                (SELECT review_mode FROM task_approval WHERE id = d.approval_id) AS qa_review_mode
+                (SELECT review_mode FROM task_approval WHERE id = {_LAST_REVIEW}) AS review_mode,
+                (SELECT edited_by FROM task_approval WHERE id = d.approval_id) AS author_ids
             FROM training_dataset d WHERE task_id = %(id)s AND (status <> 'WITHDRAWN' OR withdrawn_by IS NOT NULL)
             ORDER BY status <> 'APPROVED', status = 'WITHDRAWN', id""",
         id=task_id,
@@ -121,10 +123,11 @@ def submit(tx: Tx, task: Row, pairs: Sequence[Row]) -> None:
 def approve(
     tx: Tx, sample_ids: list[int], transition: Transition[SampleStatus], reviewer_id: int | None, approval_id: int
 ) -> None:
+    column = "confirmation_id" if transition is states.CONFIRM else "approval_id"
     if sample_ids:
         tx.run(
             f"""UPDATE training_dataset d SET status = %(target)s, reviewed_by = %(reviewer_id)s,
-                    approval_id = %(approval_id)s, review_mode = {_weakest_review("%(approval_id)s::bigint")}
+                    {column} = %(approval_id)s, review_mode = {_weakest_review("%(approval_id)s::bigint")}
                 WHERE id = ANY(%(ids)s::bigint[]) AND status = ANY(%(origins)s)""",
             ids=sample_ids,
             reviewer_id=reviewer_id,
@@ -137,7 +140,7 @@ def approve(
 def regrade(tx: Tx, sample_ids: list[int]) -> None:
     """After their facts have had a better review."""
     tx.run(
-        f"""UPDATE training_dataset d SET review_mode = {_weakest_review("d.approval_id")}
+        f"""UPDATE training_dataset d SET review_mode = {_weakest_review(_LAST_REVIEW)}
             WHERE id = ANY(%(ids)s::bigint[]) AND approval_id IS NOT NULL""",
         ids=sample_ids,
         modes=list(WEAKEST_FIRST),
@@ -146,7 +149,8 @@ def regrade(tx: Tx, sample_ids: list[int]) -> None:
 
 def _weakest_review(approval_id: str) -> str:
     return f"""(SELECT review_mode FROM task_approval WHERE id = ANY({approval_id} || ARRAY(
-                    SELECT (SELECT approval_id FROM fact WHERE id = fact_id) FROM sample_fact WHERE sample_id = d.id))
+                    SELECT (SELECT coalesce(confirmation_id, approval_id) FROM fact WHERE id = fact_id)
+                    FROM sample_fact WHERE sample_id = d.id))
                 ORDER BY array_position(%(modes)s::text[], review_mode) LIMIT 1)"""
 
 
@@ -158,6 +162,16 @@ def reject(tx: Tx, task_id: int, reviewer_id: int, reason: str) -> None:
         reviewer_id=reviewer_id,
         reason=reason,
         **states.REJECT.params,
+    )
+
+
+def approved_ahead(tx: Tx, task_id: int, revision: int) -> list[int]:
+    """Those of a submission that the policy AUTO approved while the rest of it waited."""
+    return tx.column(
+        """SELECT id FROM training_dataset WHERE task_id = %(id)s AND status = 'APPROVED'
+           AND approval_id IN (SELECT id FROM task_approval WHERE task_id = %(id)s AND revision = %(revision)s)""",
+        id=task_id,
+        revision=revision,
     )
 
 

@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 from label_backend.extraction import approval as extraction
+from label_backend.extraction import automatic
 from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx
 from label_backend.plumbing.errors import Code, NotFound, Refusal
 from label_backend.plumbing.identity import Caller
@@ -48,7 +50,7 @@ class Portion:
             return _create(self)
         locked, chosen = _lock_tasks(self)
         _ON_TASKS[self.order.action](self, chosen)
-        if self.order.action in (Action.APPROVE, Action.CANCEL):
+        if self.order.action in (Action.APPROVE, Action.CANCEL, Action.REOPEN, Action.ACCEPT):
             progress.refresh(self.tx, *locked)
         return None
 
@@ -60,6 +62,14 @@ class Portion:
             if refusal.code is Code.UNAVAILABLE:
                 raise
             self.left_out[row_id] = refusal
+
+    def require_open(self, task: Row) -> None:
+        if task["project_id"] in self._archived_ids:
+            raise projects.archived(task["project_id"])
+
+    @cached_property
+    def _archived_ids(self) -> list[int]:
+        return project_store.archived_ids(self.tx)
 
     def passing(self, rows: list[Row], check: Callable[[Row], object]) -> list[Row]:
         passed = []
@@ -129,16 +139,42 @@ def _prioritize(portion: Portion, chosen: list[Row]) -> None:
 
 
 def _suggest(portion: Portion, chosen: list[Row]) -> None:
-    archived = project_store.archived_ids(portion.tx)
-
     def check(task: Row) -> None:
-        if task["phase"] != Phase.EXTRACTION:
-            raise NotFound(Text("extraction task", "抽取任务"), task["id"])
+        _require_extraction(task)
         states.SUGGEST.apply(task["status"])
-        if task["project_id"] in archived:
-            raise projects.archived(task["project_id"])
+        portion.require_open(task)
 
     suggestions.request_again(portion.tx, [task["unit_id"] for task in portion.passing(chosen, check)])
+
+
+def _reopen(portion: Portion, chosen: list[Row]) -> None:
+    for task in portion.while_there_is_time(chosen):
+        if portion.passing([task], lambda task: (states.REOPEN.apply(task["status"]), portion.require_open(task))):
+            service.reopen_locked(portion.tx, portion.caller, task, portion.note)
+
+
+def _accept(portion: Portion, chosen: list[Row]) -> None:
+    tx = portion.tx
+    for task in portion.while_there_is_time(chosen):
+        found = None
+        with portion.or_leave_out(task["id"]):
+            _require_extraction(task)
+            portion.require_open(task)
+            if not review.is_automatic(tx, task["project_id"], Phase.EXTRACTION):
+                raise Refusal(
+                    Code.FORBIDDEN,
+                    "Its project's review_extraction is not AUTO, so people must submit and review it.",
+                    "其项目的 review_extraction 不是 AUTO，须由人工提交并审核。",
+                )
+            found = automatic.acceptable(tx, task)
+        if found:
+            automatic.approve(tx, task, *found, at_once=False)
+            portion.done += 1
+
+
+def _require_extraction(task: Row) -> None:
+    if task["phase"] != Phase.EXTRACTION:
+        raise NotFound(Text("extraction task", "抽取任务"), task["id"])
 
 
 def _regenerate_qa(portion: Portion, chosen: list[Row]) -> None:
@@ -182,5 +218,7 @@ _ON_TASKS = {
     Action.CANCEL: _cancel,
     Action.PRIORITIZE: _prioritize,
     Action.SUGGEST: _suggest,
+    Action.REOPEN: _reopen,
+    Action.ACCEPT: _accept,
     Action.REGENERATE_QA: _regenerate_qa,
 }

@@ -16,8 +16,9 @@ from label_backend.steering.models import Action, BulkAction, BulkDetail, BulkOr
 from label_backend.steering.scope import Scope
 from label_backend.tasks import creation, pairing, suggestions
 
-# In the request, and in each of a job's steps. These two take several statements for each task or source.
-PORTIONS = dict.fromkeys(Action, (ROWS_AT_ONCE, 1000)) | dict.fromkeys((Action.APPROVE, Action.CREATE), (500, 25))
+_ONE_BY_ONE = (Action.APPROVE, Action.CREATE, Action.REOPEN, Action.ACCEPT)
+# The most that a request does whole, and a step of anything larger.
+PORTIONS = dict.fromkeys(Action, (ROWS_AT_ONCE, 1000)) | dict.fromkeys(_ONE_BY_ONE, (500, 25))
 _LEFT_OUT_IN_REPLY = 1000
 _STOPPED = Text("It was stopped. What it had done stands.", "操作已被停止，已完成的部分保持不变。")
 
@@ -43,7 +44,8 @@ def start(tx: Tx, caller: Caller, order: BulkOrder) -> BulkDetail:
 
 def advance(tx: Tx, caller: Caller, bulk: Row, *, in_job: bool) -> Row:
     order = BulkOrder.model_validate(bulk["request"])
-    limit = PORTIONS[order.action][in_job]
+    whole, step = PORTIONS[order.action]
+    limit = step if in_job or bulk["total"] > whole else whole
     ids = Scope(order).some(tx, bulk["after_id"], bulk["last_id"], limit + 1)
     note = f"Bulk action {bulk['id']}" + (f": {order.reason}" if order.reason else "")
     portion = Portion(tx, caller, order, bulk["created_at"], note, in_job, ids[:limit])
@@ -64,14 +66,14 @@ def advance(tx: Tx, caller: Caller, bulk: Row, *, in_job: bool) -> Row:
 
 def queue_what_follows(tx: Tx, action: Action) -> None:
     """As many jobs as the company has room for. The sweeper makes the rest."""
-    if action in (Action.APPROVE, Action.REGENERATE_QA):
+    if action in (Action.APPROVE, Action.ACCEPT, Action.REGENERATE_QA):
         pairing.top_up(tx)
     elif action == Action.SUGGEST:
         suggestions.top_up(tx)
 
 
 def least_role(action: Action) -> Role:
-    return Role.REVIEWER if action in (Action.APPROVE, Action.REGENERATE_QA) else Role.ADMIN
+    return Role.REVIEWER if action in (Action.APPROVE, Action.REOPEN, Action.REGENERATE_QA) else Role.ADMIN
 
 
 def get(tx: Tx, caller: Caller, bulk_id: int) -> BulkDetail:
@@ -107,8 +109,12 @@ def _only_from(caller: Caller) -> int | None:
 
 def _check_fields(order: BulkOrder) -> None:
     """Ignoring one would do more, or something else, than was meant."""
-    if order.action is Action.PRIORITIZE and order.priority is None:
-        raise Invalid.field("priority", "Required for PRIORITIZE", "PRIORITIZE 须提供此项")
+    needed: dict[str, object] = {"priority": order.priority} if order.action is Action.PRIORITIZE else {}
+    if order.action is Action.REOPEN:
+        needed = {"reason": order.reason} | ({"filter.status": order.filter.status} if order.filter else {})
+    for name, value in needed.items():
+        if value is None:
+            raise Invalid.field(name, f"Required for {order.action}", f"{order.action} 须提供此项")
     unused: dict[str, object] = {} if order.action is Action.PRIORITIZE else {"priority": order.priority}
     if order.action is not Action.CREATE:
         unused |= {"taskType": order.task_type, "aiModel": order.ai_model}

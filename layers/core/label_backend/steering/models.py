@@ -28,6 +28,8 @@ class Action(Choice):
     CANCEL = auto()
     SUGGEST = auto()
     PRIORITIZE = auto()
+    REOPEN = auto()
+    ACCEPT = auto()
     REGENERATE_QA = auto()
 
 
@@ -62,7 +64,7 @@ class BulkOrder(ClosedModel):
     """For CREATE, as in POST /api/tasks."""
     ai_model: ModelName | None = None
     reason: Reason | None = None
-    """For the history of the tasks that it approves or cancels."""
+    """For the history of the tasks that it approves, cancels or reopens. REOPEN needs one."""
 
     @model_validator(mode="after")
     def chooses_one_way(self) -> Self:

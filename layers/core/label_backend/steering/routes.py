@@ -29,7 +29,7 @@ def reopen_task(tx: Tx, caller: Caller, id: TextId, body: Reopening) -> Task:
     Audit("TASK_BULK", "BULK_ACTION", ("action", "filter", "priority", "task_type", "reason"), target="reply.id"),
 )
 def start_bulk_action(tx: Tx, caller: Caller, body: BulkOrder) -> BulkDetail:
-    """Act on many tasks. A REVIEWER may APPROVE and REGENERATE_QA; the other actions need an ADMIN."""
+    """Act on many tasks. A REVIEWER may APPROVE, REOPEN and REGENERATE_QA; the other actions need an ADMIN."""
     return bulk.start(tx, caller, body)
 
 

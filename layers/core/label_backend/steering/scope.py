@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from label_backend.extraction.models import SuggestionStatus
 from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.paging import Filter
 from label_backend.projects.store import not_archived
@@ -14,7 +15,9 @@ _ORIGINS = {
     Action.CANCEL: states.CANCEL,
     Action.SUGGEST: states.SUGGEST,
     Action.PRIORITIZE: states.PRIORITIZE,
+    Action.ACCEPT: states.SUBMIT_UNHELD,
 }
+_NEW_WORK = (Action.CREATE, Action.SUGGEST, Action.REOPEN, Action.ACCEPT)
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Scope:
         if wanted is None:
             return Filter()
         rows = Filter().matching("t", project_id=wanted.project_id, data_type=wanted.data_type)
-        if action in (Action.CREATE, Action.SUGGEST) and not (wanted.project_id or wanted.source_id):
+        if action in _NEW_WORK and not (wanted.project_id or wanted.source_id):
             rows.where(not_archived("t"))
         if action is Action.CREATE:
             # Not a video of which some frames were chosen, whose other frames would all get tasks.
@@ -71,12 +74,12 @@ def _tasks(rows: Filter, wanted: BulkFilter, action: Action) -> Filter:
     rows.matching(
         "t", source_id=wanted.source_id, phase=wanted.phase, status=wanted.status, claimed_by=wanted.claimed_by
     )
-    if wanted.suggestion_status:
+    if suggestion := wanted.suggestion_status or (action is Action.ACCEPT and SuggestionStatus.READY):
         rows.where(
             "coalesce((SELECT status FROM suggestion WHERE unit_id = t.unit_id), 'NONE') = %(suggestion)s",
-            suggestion=wanted.suggestion_status,
+            suggestion=suggestion,
         )
-    if wanted.suggestion_status or (action is Action.SUGGEST and not wanted.phase):
+    if suggestion or (action is Action.SUGGEST and not wanted.phase):
         rows.where("t.phase = 'EXTRACTION'")
     if action is Action.REGENERATE_QA:
         return rows.where(

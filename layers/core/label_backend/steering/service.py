@@ -23,10 +23,14 @@ def cancel_locked(tx: Tx, caller: Caller, tasks: Sequence[Row], reason: str | No
 def reopen(tx: Tx, caller: Caller, task_id: int, reason: str) -> Row:
     source, task = _locked(tx, task_id)
     projects.require_open(tx, task["project_id"])
-    task = lifecycle.reopen(tx, caller, task, reason)
-    samples.give_up(tx, [task_id])
+    task = reopen_locked(tx, caller, task, reason)
     progress.refresh(tx, source)
     return task
+
+
+def reopen_locked(tx: Tx, caller: Caller, task: Row, reason: str) -> Row:
+    samples.give_up(tx, [task["id"]])
+    return lifecycle.reopen(tx, caller, task, reason)
 
 
 def _locked(tx: Tx, task_id: int) -> tuple[Row, Row]:

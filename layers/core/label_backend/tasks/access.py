@@ -47,13 +47,18 @@ def with_source(tx: Tx, task: Row) -> tuple[Row, Row]:
 def held(tx: Tx, caller: Caller, task_id: int, phase: Phase | None = None) -> Row:
     """The task, locked, if the caller holds it."""
     task = find(tx, task_id, phase, lock=True)
+    require_holder(caller, task)
+    return task
+
+
+def require_holder(caller: Caller, task: Row) -> None:
+    task_id = task["id"]
     if task["claimed_by"] != caller.user_id:
         raise Refusal(
             Code.FORBIDDEN,
             f"You do not hold task {task_id}. Claim it first; a claim can expire, or be reassigned or cancelled.",
             f"您当前未持有任务 {task_id}。请先领取；已领取的任务可能因超时、转交或取消而失去。",
         )
-    return task
 
 
 def unit_of(tx: Tx, task: Row) -> Row:

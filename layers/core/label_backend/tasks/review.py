@@ -26,8 +26,11 @@ class Verdict:
     def reviewer_id(self) -> int | None:
         return self.reviewer.user_id if self.reviewer else None
 
-    def outweighs(self, earlier: ReviewMode) -> bool:
-        return WEAKEST_FIRST.index(self.mode) > WEAKEST_FIRST.index(earlier)
+    def confirms(self, kept: Row) -> bool:
+        """Whether it is a better review of an approved fact or sample. Its author's is never an independent one."""
+        if self.mode is ReviewMode.INDEPENDENT and self.reviewer_id in kept["author_ids"]:
+            return False
+        return WEAKEST_FIRST.index(self.mode) > WEAKEST_FIRST.index(kept["review_mode"])
 
 
 UNREVIEWED = Verdict(None, ReviewMode.AUTO, "Not reviewed: the policy is AUTO")
@@ -102,11 +105,16 @@ def _required_mode(tx: Tx, caller: Caller, task: Row) -> ReviewMode:
     if mode is None:
         raise Refusal(
             Code.SELF_REVIEW_NOT_ALLOWED,
-            "You saved or submitted this work, so someone else must review it.",
-            "您保存或提交过这项任务，须由其他人审核。",
+            "You saved or submitted this work, so someone else must review it. "
+            "To work alone, have an ADMIN set review_extraction and review_qa to SELF.",
+            "您保存或提交过这项任务，须由其他人审核。"
+            "如需独自工作，请管理员把 review_extraction 和 review_qa 设为 SELF。",
         )
     return mode
 
 
 def _differ(ours: Sequence[Row], theirs: Sequence[Row]) -> bool:
-    return list(map(versions.identity, ours)) != list(map(versions.identity, theirs))
+    """A highlight that is moved counts, and one that is left out does not."""
+    if list(map(versions.identity, ours)) != list(map(versions.identity, theirs)):
+        return True
+    return any(item != {name: other.get(name) for name in item} for item, other in zip(ours, theirs, strict=True))

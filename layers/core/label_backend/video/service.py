@@ -12,6 +12,7 @@ from label_backend.plumbing.errors import Code, Invalid, NotFound, Refusal
 from label_backend.plumbing.messages import Text
 from label_backend.plumbing.paging import Filter, Page, PageNumber, PageQuery
 from label_backend.plumbing.states import Transition
+from label_backend.projects import service as projects
 from label_backend.sources import service as sources
 from label_backend.sources import states as source_states
 from label_backend.sources import store as source_store
@@ -66,7 +67,7 @@ def reset(tx: Tx, job_id: int) -> VideoJob:
     """It goes on from the frames that were already cut. A description begins again."""
     source, job = locked(tx, job_id)
     status = states.RESET.apply(job["status"])
-    _check_idle(tx, source)
+    _check_can_start(tx, source)
     job = store.update(tx, job_id, status=status, retry_count=0, error_message=None, completed_at=None)
     if job["job_type"] == JobType.VIDEO_TO_TEXT:
         job = store.update(tx, job_id, processed_units=0)
@@ -126,7 +127,7 @@ def too_many_frames() -> Refusal:
 
 
 def _start_cutting(tx: Tx, source: Row, order: FrameOrder) -> Row:
-    _check_idle(tx, source)
+    _check_can_start(tx, source)
     interval = order.frame_interval or int(config.value(tx, settings.VIDEO_FRAME_INTERVAL, source["project_id"]))
     total = math.ceil(source["frame_count"] / interval) if order.mode is Mode.INTERVAL else None
     if total and total > MAX_FRAMES:
@@ -140,7 +141,7 @@ def _start_cutting(tx: Tx, source: Row, order: FrameOrder) -> Row:
 def _start_describing(tx: Tx, source: Row, order: ClipOrder) -> Row:
     own.require_model(tx, Text("Cut the video into frames with process-frames.", "请改用 process-frames 抽帧。"))
     sources.require_usable(source)
-    _check_idle(tx, source)
+    _check_can_start(tx, source)
     duration = source["duration_sec"]
     start, end = order.start_sec or 0, min(order.end_sec or duration, duration)
     if start >= end:
@@ -169,7 +170,8 @@ def _queue(tx: Tx, source: Row, job: Row) -> None:
     jobs.enqueue(tx, jobs.JobKind.VIDEO, job["id"])
 
 
-def _check_idle(tx: Tx, source: Row) -> None:
+def _check_can_start(tx: Tx, source: Row) -> None:
+    projects.require_open(tx, source["project_id"])
     if other := store.under_way(tx, source["id"]):
         raise Refusal(
             Code.INVALID_STATE_TRANSITION,

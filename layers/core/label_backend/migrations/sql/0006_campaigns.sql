@@ -19,7 +19,7 @@ CREATE TABLE bulk_action (
     id             bigint GENERATED ALWAYS AS IDENTITY,
     company_id     bigint NOT NULL,
     action         text NOT NULL
-        CHECK (action IN ('CREATE', 'APPROVE', 'CANCEL', 'SUGGEST', 'PRIORITIZE', 'REGENERATE_QA')),
+        CHECK (action IN ('CREATE', 'APPROVE', 'CANCEL', 'SUGGEST', 'PRIORITIZE', 'REOPEN', 'ACCEPT', 'REGENERATE_QA')),
     request        jsonb NOT NULL,
     status         text NOT NULL DEFAULT 'RUNNING' CHECK (status IN ('RUNNING', 'DONE', 'FAILED')),
     after_id       bigint NOT NULL DEFAULT 0, -- How far it has come.
@@ -70,18 +70,23 @@ $$;
 
 ALTER TABLE task_approval ADD submitted_json jsonb; -- What the reviewer was given, where they corrected it.
 
+-- A confirmation is a later approval that was a better review. Who wrote the item is still told by its first one.
 ALTER TABLE fact
-    ADD corrected_by  bigint,
-    ADD is_superseded boolean NOT NULL DEFAULT false, -- A later version of its extraction does not have it.
+    ADD confirmation_id bigint,
+    ADD corrected_by    bigint,
+    ADD is_superseded   boolean NOT NULL DEFAULT false, -- A later version of its extraction does not have it.
+    ADD FOREIGN KEY (company_id, confirmation_id) REFERENCES task_approval,
     ADD FOREIGN KEY (company_id, corrected_by) REFERENCES sys_user;
 
 ALTER TABLE training_dataset
+    ADD confirmation_id bigint,
     ADD corrected_by    bigint,
     ADD withdrawn_by    bigint, -- NULL in a sample that went with its fact, its source or its task.
     ADD withdraw_reason text,
     ADD withdrawn_at    timestamptz,
     -- The weakest review of its pair and its facts. The default fills the rows that exist without rewriting them.
     ADD review_mode     text DEFAULT 'INDEPENDENT' CHECK (review_mode IN ('INDEPENDENT', 'SELF', 'AUTO')),
+    ADD FOREIGN KEY (company_id, confirmation_id) REFERENCES task_approval,
     ADD FOREIGN KEY (company_id, corrected_by) REFERENCES sys_user,
     ADD FOREIGN KEY (company_id, withdrawn_by) REFERENCES sys_user;
 ALTER TABLE training_dataset ALTER review_mode DROP DEFAULT;
@@ -99,8 +104,19 @@ ALTER TABLE sys_company
     ADD own_ai         jsonb, -- As `ai.own.Own`, with the key sealed. NULL shares the operator's.
     ADD monthly_tokens bigint CHECK (monthly_tokens >= 0);
 
-ALTER TABLE finetune_run ADD own_ai jsonb; -- The job stays in that account. Emptied when the run is over.
+ALTER TABLE finetune_run
+    ADD own_key boolean NOT NULL DEFAULT false,
+    ADD own_ai  jsonb; -- The job stays in that account. Emptied when the run is over.
 ALTER TABLE model_call ADD own_key boolean NOT NULL DEFAULT false;
+
+-- A name that a company's own server gave means something else at any other.
+CREATE OR REPLACE FUNCTION is_tuned_by_another(name text) RETURNS boolean
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = public, pg_temp
+RETURN coalesce((
+    SELECT bool_and(company_id <> current_company()) FROM finetune_run
+    WHERE lower(model_name) IN (lower(name), regexp_replace(lower(name), ':[^:]*$', ''))
+        AND (NOT own_key OR lower(split_part(base_url, '/', 3)) = (
+            SELECT lower(split_part(own_ai->>'base_url', '/', 3)) FROM sys_company WHERE id = current_company()))), false);
 
 -- The ledger's running sum, since the cap is checked before each call.
 CREATE TABLE model_month (
