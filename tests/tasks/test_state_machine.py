@@ -38,7 +38,9 @@ REVIEWS = ("approve", "correct", "bulk approve", "reject")
 FOR_ADMINS = ("reassign", "cancel", "bulk cancel", "bulk prioritize")
 LEGAL = {(origin, target) for origins, target in MOVES.values() for origin in origins} | {(None, "UNCLAIMED")}
 # Towards progress, so that runs reach the later stages. Any other action has 1.
-WEIGHTS = {"claim": 4, "submit": 24, "reclaim": 8, "reopen": 0.7} | dict.fromkeys(REVIEWS[:3], 4)
+WEIGHTS = {"claim": 3, "submit": 16, "reclaim": 8, "skip": 3, "unclaim": 2, "save": 2, "reject": 3} | dict.fromkeys(
+    REVIEWS[:3], 4
+)
 
 
 @dataclass
@@ -172,10 +174,15 @@ class Campaign(RuleBasedStateMachine):
             allowed = [
                 (t, action, who) for t in self.tasks for action in MOVES for who in PEOPLE if t.allows(action, who)
             ]
-            task, action, person = random.choices(allowed, [WEIGHTS.get(action, 1) for _, action, _ in allowed])[0]
+            weights = [WEIGHTS.get(action, 1) * (3 if task.extraction else 1) for task, action, _ in allowed]
+            task, action, person = random.choices(allowed, weights)[0]
             self.attempt(task, action, person, random)
             if action == "submit":
                 self.attempt(task, random.choice(REVIEWS), person, random)
+            if action == "skip":
+                self.someone_asks_for_the_next(person, task.kind)
+        if random.random() < 0.5:
+            self.the_workers_run()
 
     @rule(person=st.sampled_from(PEOPLE), kind=st.sampled_from(["extraction", "qa"]))
     def someone_asks_for_the_next(self, person, kind):

@@ -148,8 +148,12 @@ def _suggest(portion: Portion, chosen: list[Row]) -> None:
 
 
 def _reopen(portion: Portion, chosen: list[Row]) -> None:
+    def check(task: Row) -> None:
+        states.REOPEN.apply(task["status"])
+        portion.require_open(task)
+
     for task in portion.while_there_is_time(chosen):
-        if portion.passing([task], lambda task: (states.REOPEN.apply(task["status"]), portion.require_open(task))):
+        if portion.passing([task], check):
             service.reopen_locked(portion.tx, portion.caller, task, portion.note)
 
 
