@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from random import Random
 
 import pytest
-from hypothesis import seed, settings
+from hypothesis import Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from tests.support.company import TEXT, fact
 
 SEEDED = st.integers(0, 2**32).map(Random)
+# Shrinking would replay whole campaigns for minutes.
+RUNS = settings(max_examples=3, stateful_step_count=40, phases=[Phase.generate])
 REVIEWERS = ("admin", "reviewer")
 PEOPLE = (*REVIEWERS, "annotator", "second")
 SUBJECTS = "ABC"
@@ -272,7 +274,7 @@ def test_random_work_keeps_the_invariants(company):
     reached |= {(kind, action) for kind in ("extraction", "qa") for action in MOVES}
     for number in range(10):
         campaign = seed(number)(lambda: Campaign(company, people, seen))
-        run_state_machine_as_test(campaign, settings=settings(max_examples=3, stateful_step_count=40))
+        run_state_machine_as_test(campaign, settings=RUNS)
         if set(+seen) >= reached:
             break
     assert reached - set(+seen) == set()
