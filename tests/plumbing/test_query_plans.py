@@ -11,7 +11,7 @@ from label_backend.migrations.runner import migrate
 from label_backend.plumbing import database, paging
 from label_backend.tasks import suggestions
 from tests.support.api import eventually
-from tests.support.company import TEXT, WORKS_AT, Company
+from tests.support.company import LOCATED_IN, TEXT, WORKS_AT, Company
 from tests.support.model_server import serving
 
 pytestmark = pytest.mark.slow
@@ -108,6 +108,33 @@ def test_bulk_actions_and_the_next_task_read_rows_in_step_with_their_own_number(
     assert company.bulk("CANCEL", filter={"projectId": backlog})["done"] == ROWS - 150
     young.sql("UPDATE job SET status = 'DONE'")
     assert {table: count for table, count in rows_read(young).items() if count > ROWS * MAX_READS_A_ROW / 2} == {}
+
+
+def test_the_review_of_a_fact_or_a_sample_is_found_without_reading_the_other_approvals(young):
+    company = Company(young)
+    other, task_id = company.tasks(2)
+    company.approved(other, [WORKS_AT | {"subject": "李四"}])
+    young.sql(
+        """INSERT INTO task_approval (company_id, task_id, revision, result_json, edited_by, review_mode)
+           SELECT %s, %s, revision, '{}', '{}', 'AUTO' FROM generate_series(2, %s) revision""",
+        company.id,
+        other,
+        ROWS,
+    )
+    young.work()
+    young.sql("ANALYZE")
+    before = rows_read(young)["task_approval"]
+
+    company.configure(review_extraction="AUTO", review_qa="AUTO")
+    company.annotator.post(f"extraction/{company.claimed(task_id)}/submit", items=[WORKS_AT, LOCATED_IN])
+    young.work()
+    company.configure(review_extraction="INDEPENDENT")
+    company.corrected(task_id, [WORKS_AT, LOCATED_IN | {"object": "东莞"}])
+    young.work()
+    assert company.export()["sampleCount"] == 2
+    assert company.graph("JSONL", reviewMode="INDEPENDENT")["factCount"] == 3
+    assert company.admin.ids("graph/facts", reviewMode="AUTO") == []
+    assert rows_read(young)["task_approval"] - before < ROWS / 2
 
 
 def test_asking_for_suggestions_reads_rows_in_step_with_their_number(young, monkeypatch):

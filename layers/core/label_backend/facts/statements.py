@@ -2,7 +2,8 @@
 
 from label_backend.plumbing.database import Row, Tx
 
-REVIEW_MODE = "(SELECT review_mode FROM task_approval WHERE id = coalesce(f.confirmation_id, f.approval_id))"
+# Under row-level security, a condition with `coalesce` in it uses no index. The inner SELECT keeps it out.
+REVIEW_MODE = "(SELECT review_mode FROM task_approval WHERE id = (SELECT coalesce(f.confirmation_id, f.approval_id)))"
 COLUMNS = f"""f.id, f.project_id, f.source_id, f.task_id, f.approval_id, f.subject, f.predicate, f.object, f.item_json,
     f.status, f.subject_key, f.predicate_key, f.object_key, u.start, u.page, u.unit_index, u.time_sec,
     f.confirmation_id, f.corrected_by, {REVIEW_MODE} AS review_mode,

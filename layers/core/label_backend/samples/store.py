@@ -10,7 +10,7 @@ from label_backend.samples.models import Exported, Sample, SampleFilter, SampleQ
 from label_backend.sources.models import DataType
 
 FACT_IDS = "ARRAY(SELECT fact_id FROM sample_fact WHERE sample_id = d.id ORDER BY fact_id) AS fact_ids"
-_LAST_REVIEW = "coalesce(d.confirmation_id, d.approval_id)"
+_LAST_REVIEW = "(SELECT coalesce(d.confirmation_id, d.approval_id))"  # A bare `coalesce` would use no index.
 SAMPLES = Listing(Sample, "training_dataset", "d", f"d.*, {FACT_IDS}")
 
 

@@ -70,6 +70,11 @@ $$;
 
 ALTER TABLE task_approval ADD submitted_json jsonb; -- What the reviewer was given, where they corrected it.
 
+-- Each fact and sample looks its approval up by id. Without statistics, an index that begins with company_id looks as
+-- good for that as the primary key, and is read whole each time.
+DROP INDEX approval_by_task;
+CREATE INDEX approval_by_task ON task_approval (task_id, company_id);
+
 -- A confirmation is a later approval that was a better review. Who wrote the item is still told by its first one.
 ALTER TABLE fact
     ADD confirmation_id bigint,
