@@ -60,6 +60,7 @@ def test_asked_twice_and_redelivered_it_makes_one_job(company, batch, provider, 
         assert download(job["jsonl_url"]) == content
 
 
+@pytest.mark.slow
 def test_one_that_needs_100_polls_ends_with_the_models_name(company, batch, provider):
     provider.polls_needed = 100
     company.tuned(batch)

@@ -47,6 +47,7 @@ def test_the_document_is_valid_and_has_every_route(schema):
     assert all(item["summary"] for item in described.values())
 
 
+@pytest.mark.slow
 @each_route
 def test_no_request_gives_a_500_or_a_reply_off_its_schema(route, schema, world):
     operation = schema[route.path][route.method]
