@@ -49,7 +49,8 @@ def set_ai(
     """
     change: dict[str, object] = {name: value for name, value in given.items() if value is not None}
     has_none = given["provider"] == "none"
-    is_own = new_key or no_key or bool(change.keys() - {"model", "vision_model", *["provider"] * has_none})
+    keyless = {"model", "vision_model", "provider"} if has_none else {"model", "vision_model"}
+    is_own = new_key or no_key or bool(change.keys() - keyless)
     if shared + has_none + is_own > 1:
         raise click.UsageError("Give --shared, --provider none, or a provider and key of its own: only one of them.")
     if new_key and no_key:

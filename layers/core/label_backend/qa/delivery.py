@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-from label_backend.facts import store as facts
 from label_backend.plumbing.database import Row, Tx
 from label_backend.qa import approval
 from label_backend.qa.needs import Need
-from label_backend.samples import store as samples
+from label_backend.samples import lifecycle
 from label_backend.samples.models import SampleStatus
-from label_backend.tasks import access, drafts, lifecycle, results, states
+from label_backend.tasks import access, drafts, results, states
 from label_backend.tasks import store as tasks
 from label_backend.tasks.models import MAX_ITEMS, Generator, TaskStatus
 
@@ -24,7 +23,7 @@ class Drafted:
 
 
 def deliver(tx: Tx, extraction: Row, need: Need, drafted: Drafted, *, automatic: bool) -> None:
-    """Under the locks of `approval.lock`."""
+    """Under the locks of `approval.lock`, under which `need` was read."""
     if not need.version and not need.qa_task:
         tasks.update(tx, extraction, qa_status=states.DROP_QA.apply(extraction["qa_status"]))
         return
@@ -58,12 +57,11 @@ def _add(tx: Tx, task: Row, need: Need, drafted: Drafted) -> Row:
     """After a correction. The pairs that can no longer be submitted go."""
     if not need.version and task["status"] in states.CANCEL.origins:
         lifecycle.cancel(tx, None, [task], "Its extraction has no facts left")
-        samples.give_up(tx, [task["id"]])
         return access.find(tx, task["id"])
     if not need.unpaired and task["status"] != TaskStatus.UNCLAIMED:
         return task
     result = results.read(tx, task["id"])
-    live = {fact["id"] for fact in facts.rows_of_unit(tx, task["unit_id"]) if not fact["retracted"]}
+    live = {fact["id"] for fact in need.facts if not fact["retracted"]}
     pairs = [*result.items, *drafted.pairs]
     kept = [
         pair
@@ -75,6 +73,5 @@ def _add(tx: Tx, task: Row, need: Need, drafted: Drafted) -> Row:
         results.credit_redraft(tx, task, drafted.model, drafted.prompt_sha256, drafted.pairs)
     if task["status"] not in states.REOPEN.origins:
         return task
-    samples.give_up(tx, [task["id"]])
     has_unwanted = task["status"] == TaskStatus.CANCELLED and any(pair not in drafted.pairs for pair in kept)
     return lifecycle.reopen(tx, None, task, f"{_CORRECTED} after it was cancelled" if has_unwanted else _CORRECTED)

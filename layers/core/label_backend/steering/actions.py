@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 
 from label_backend.extraction import approval as extraction
 from label_backend.extraction import automatic
@@ -16,10 +16,9 @@ from label_backend.plumbing.messages import Text
 from label_backend.projects import service as projects
 from label_backend.projects import store as project_store
 from label_backend.qa import approval as qa
-from label_backend.samples import recall
+from label_backend.samples import lifecycle, recall
 from label_backend.sources import store as sources
 from label_backend.sources.models import SourceStatus
-from label_backend.steering import service
 from label_backend.steering.models import Action, BulkOrder
 from label_backend.steering.scope import Scope
 from label_backend.tasks import access, creation, progress, results, review, states, suggestions
@@ -130,7 +129,7 @@ def _approve(portion: Portion, chosen: list[Row]) -> None:
 
 def _cancel(portion: Portion, chosen: list[Row]) -> None:
     chosen = portion.passing(chosen, lambda task: states.CANCEL.apply(task["status"]))
-    service.cancel_locked(portion.tx, portion.caller, chosen, portion.note)
+    lifecycle.cancel(portion.tx, portion.caller, chosen, portion.note)
 
 
 def _prioritize(portion: Portion, chosen: list[Row]) -> None:
@@ -154,17 +153,18 @@ def _reopen(portion: Portion, chosen: list[Row]) -> None:
 
     for task in portion.while_there_is_time(chosen):
         if portion.passing([task], check):
-            service.reopen_locked(portion.tx, portion.caller, task, portion.note)
+            lifecycle.reopen(portion.tx, portion.caller, task, portion.note)
 
 
 def _accept(portion: Portion, chosen: list[Row]) -> None:
     tx = portion.tx
+    is_automatic = cache(lambda project_id: review.is_automatic(tx, project_id, Phase.EXTRACTION))
     for task in portion.while_there_is_time(chosen):
         found = None
         with portion.or_leave_out(task["id"]):
             _require_extraction(task)
             portion.require_open(task)
-            if not review.is_automatic(tx, task["project_id"], Phase.EXTRACTION):
+            if not is_automatic(task["project_id"]):
                 raise Refusal(
                     Code.FORBIDDEN,
                     "Its project's review_extraction is not AUTO, so people must submit and review it.",

@@ -1,36 +1,24 @@
-from collections.abc import Sequence
-
 from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.identity import Caller
 from label_backend.projects import service as projects
-from label_backend.samples import store as samples
-from label_backend.tasks import access, lifecycle, progress, states
+from label_backend.samples import lifecycle
+from label_backend.tasks import access, progress, states
 
 
 def cancel(tx: Tx, caller: Caller, task_id: int, reason: str | None) -> Row:
     source, task = _locked(tx, task_id)
     states.CANCEL.apply(task["status"])
-    cancel_locked(tx, caller, [task], reason)
+    lifecycle.cancel(tx, caller, [task], reason)
     progress.refresh(tx, source)
     return access.find(tx, task_id)
-
-
-def cancel_locked(tx: Tx, caller: Caller, tasks: Sequence[Row], reason: str | None) -> None:
-    lifecycle.cancel(tx, caller, tasks, reason)
-    samples.give_up(tx, [task["id"] for task in tasks])
 
 
 def reopen(tx: Tx, caller: Caller, task_id: int, reason: str) -> Row:
     source, task = _locked(tx, task_id)
     projects.require_open(tx, task["project_id"])
-    task = reopen_locked(tx, caller, task, reason)
+    task = lifecycle.reopen(tx, caller, task, reason)
     progress.refresh(tx, source)
     return task
-
-
-def reopen_locked(tx: Tx, caller: Caller, task: Row, reason: str) -> Row:
-    samples.give_up(tx, [task["id"]])
-    return lifecycle.reopen(tx, caller, task, reason)
 
 
 def _locked(tx: Tx, task_id: int) -> tuple[Row, Row]:
