@@ -24,7 +24,7 @@ _MEDIA = (
     "smart-open",
 )
 # For the command line, ours and Chalice's.
-_NEVER_IMPORTED = ("click", "inquirer", "pip", "pyyaml", "setuptools", "wheel")
+_NEVER_IMPORTED = ("click", "inquirer", "pip", "platformdirs", "pyyaml", "setuptools", "tqdm", "wheel")
 _AWS_SERVICES = ("s3", "secretsmanager", "sqs")
 _NOT_RUN = ("bin", ".lock", "**/__pycache__", "**/tests", "**/*.pyi", "**/*.pxd", "**/*.pyx", "**/*.[ch]")
 _SOURCES = {"core": "layers/core/label_backend", "media": "layers/media/label_media"}
