@@ -801,6 +801,15 @@ Resources:
         RemoveOverride:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: DELETE, Path: "/api/config/{key}"}
+        GetModels:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/models}
+        StartModelCheck:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: /api/models/check}
+        GetModelCheck:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/models/check/{id}"}
 
   AuditFunction:
     Type: AWS::Serverless::Function
@@ -815,6 +824,12 @@ Resources:
         GetStats:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/stats}
+        GetBacklog:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/stats/backlog}
+        GetFailures:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/stats/failures}
 
   # Background work ----------------------------------------------------------------------------------------------------
 

@@ -265,6 +265,12 @@ Resources:
       AssumeRolePolicyDocument:
         Statement: [{Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}]
       ManagedPolicyArns: [!Ref EveryFunction]
+      Policies:
+        - PolicyName: own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref QaQueue}
 
   AuditRole:
     Type: AWS::IAM::Role
@@ -334,6 +340,7 @@ Resources:
                 Resource: !Ref QaQueue
               - {Effect: Allow, Action: s3:GetObject, Resource: [!Sub "${Sources}/image/*", !Sub "${Sources}/frames/*"]}
               - {Effect: Allow, Action: [s3:PutObject, s3:DeleteObject], Resource: !Sub "${Sources}/crops/*"}
+              - {Effect: Allow, Action: [s3:GetObject, s3:PutObject], Resource: !Sub "${Sources}/checks/*"}
               - {Effect: Allow, Action: s3:ListBucket, Resource: !Ref Sources}
 
   SuggestWorkerRole:

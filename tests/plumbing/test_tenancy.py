@@ -31,6 +31,7 @@ def two_companies(stack):
         with serving(stack, "chat"):
             company.tuned(batch["id"])
         company.configure(segment_chars=500)
+        company.admin.post("models/check")
         company.admin.post("tasks/bulk", action="CANCEL", ids=[10**9])
     stack.sql("UPDATE job SET status = 'DONE' WHERE kind = 'FINETUNE'")
     return companies

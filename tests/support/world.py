@@ -30,6 +30,7 @@ class World:
             "graph/export": company.admin.post("graph/export", format="JSONL")["id"],
             "projects": finished["projectId"],
             "bulk": company.admin.post("tasks/bulk", action="CANCEL", ids=[finished["id"]])["id"],
+            "check": company.admin.post("models/check")["id"],
             "config": "segment_chars",
         }
         self.fields = {

@@ -4,6 +4,7 @@ from label_backend.plumbing.errors import Code, Refusal, Transient
 from label_backend.plumbing.messages import Text
 
 MAX_RETRY_AFTER_SECONDS = 3600
+NOT_OFFERED = (404, 405, 501)
 
 _SPENT = Text("Its balance or quota is used up; tell the operator.", "余额或额度已用尽，请联系运维人员。")
 _BUSY = Text("It is over its rate limit. Try again later.", "请求过于频繁，请稍后重试。")

@@ -48,7 +48,7 @@ def _ingest(lease: Lease) -> None:
 
 def _wait_for_upload(lease: Lease, source: Row) -> None:
     """The S3 event normally comes first. Looking each minute makes up for one that is lost."""
-    if datetime.now(UTC) - source["created_at"] > timedelta(seconds=LINK_SECONDS):
+    if datetime.now(UTC) - (source["url_renewed_at"] or source["created_at"]) > timedelta(seconds=LINK_SECONDS):
         raise Refusal(
             Code.SOURCE_NOT_READY,
             "The upload URL expired unused. Ask for a new one, and upload the file again.",

@@ -34,6 +34,7 @@ class JobKind(Choice):
     EXPORT_GRAPH = auto()
     BULK = auto()
     ACCEPT_SUGGESTIONS = auto()
+    CHECK_MODEL = auto()
 
 
 class JobStatus(Choice):
@@ -59,6 +60,7 @@ _QUEUE_VARIABLES = {
     JobKind.VIDEO: "LABEL_VIDEO_QUEUE_URL",
     JobKind.SUGGEST: "LABEL_SUGGEST_QUEUE_URL",
     JobKind.SUGGEST_NOW: "LABEL_QA_QUEUE_URL",  # A person is waiting, so it passes an import's backlog.
+    JobKind.CHECK_MODEL: "LABEL_QA_QUEUE_URL",
     JobKind.BULK: "LABEL_BULK_QUEUE_URL",
     JobKind.ACCEPT_SUGGESTIONS: "LABEL_SUGGEST_QUEUE_URL",
     JobKind.FINETUNE: "LABEL_FINETUNE_QUEUE_URL",

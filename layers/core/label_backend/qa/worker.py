@@ -69,7 +69,7 @@ def _by_model(lease: Lease, task: Row, unit: Row, need: Need, provider: str) -> 
         return writing.write(lease, task, unit, need.material)
     except failures.Final as failure:
         # An AI service need not offer every endpoint: one may only cut frames.
-        if not wanted and failure.status in (404, 405, 501) and provider == ProviderName.SERVICE:
+        if not wanted and failure.status in failures.NOT_OFFERED and provider == ProviderName.SERVICE:
             return None
         raise
 

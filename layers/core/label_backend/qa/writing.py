@@ -47,7 +47,7 @@ def write(lease: Lease, task: Row, unit: Row, facts: list[Row]) -> Written:
             entries = providers.of(call.endpoint).write_pairs(call, items, unit["image_path"]) if items else []
         with lease.step() as tx:
             access.find(tx, task["id"], Phase.EXTRACTION)  # No more is sent of a source that has been deleted.
-            lease.keep(tx, {"facts": fact_ids, "pairs": list(_usable(entries, portion)), "received": len(entries)})
+            lease.keep(tx, {"facts": fact_ids, "pairs": list(usable(entries, portion)), "received": len(entries)})
     parts = [_paid_for(lease)[fact_ids] for fact_ids in portions]
     by_question: dict[object, Row] = {}
     for pair in (pair for part in parts for pair in part["pairs"]):
@@ -88,7 +88,7 @@ def _portions(facts: list[Row]) -> list[list[Row]]:
     return [sorted(portion, key=lambda fact: fact["item_index"]) for portion in portions]
 
 
-def _usable(entries: Sequence[object], facts: Sequence[Row]) -> Iterator[Row]:
+def usable(entries: Sequence[object], facts: Sequence[Row]) -> Iterator[Row]:
     adapter, fact_ids = TypeAdapter(EditedPair), [fact["id"] for fact in facts]
     for entry in entries[:MAX_ITEMS]:
         written = {name: replies.words(entry, name) for name in ("question", "answer")}

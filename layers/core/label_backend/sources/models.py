@@ -29,6 +29,8 @@ from label_backend.plumbing.validation import UploadedFile, json_field
 
 MAX_NAME_CHARS = 255
 MAX_RELATED_DOCS = 200
+MAX_KEYS_ASKED = 100
+_UPLOAD_KEY = "[A-Za-z0-9_.:-]{1,64}"
 # Python counts these as text encodings, but no file is saved in them, and some take quadratic time.
 _NOT_FOR_FILES = {"idna", "punycode", "unicode-escape", "raw-unicode-escape"}
 
@@ -139,6 +141,7 @@ class Source(Model):
     parent_source_id: int | None
     duplicate_of: int | None
     uploader_id: int
+    upload_key: Annotated[str | None, OMIT_IF_NONE] = None
     created_at: Time
 
 
@@ -198,6 +201,8 @@ class UploadOptions(ReadingOptions):
     create_tasks: TaskType | None = None
     related_docs: Annotated[Links | None, BeforeValidator(json_field)] = None
     """In a form, as JSON."""
+    upload_key: Annotated[str, StringConstraints(pattern=f"^{_UPLOAD_KEY}$")] | None = None
+    """Your own name for this upload. Repeating it in the same project gives the same source, and makes no other."""
 
 
 class Upload(UploadOptions):
@@ -236,3 +241,7 @@ class SourceQuery(PageQuery):
     ingest_status: IngestStatus | None = None
     q: _Name | None = None
     """Part of a title or file name, in any case."""
+    upload_keys: (
+        Annotated[str, StringConstraints(pattern=f"^{_UPLOAD_KEY}(,{_UPLOAD_KEY}){{0,{MAX_KEYS_ASKED - 1}}}$")] | None
+    ) = None
+    """Up to 100, between commas: the caller's own uploads that have one of them."""

@@ -23,7 +23,7 @@ def get(tx: Tx, caller: Caller, source_id: int) -> SourceDetail:
 
 
 def list_sources(tx: Tx, caller: Caller, query: SourceQuery) -> Page[Source]:
-    return store.page(tx, query, uploader_id=_only_from(caller))
+    return store.page(tx, query, uploader_id=caller.user_id if query.upload_keys else _only_from(caller))
 
 
 def relate(tx: Tx, caller: Caller, source_id: int, request: LinkList) -> LinkChanges:

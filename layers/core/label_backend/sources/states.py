@@ -10,6 +10,11 @@ COMPLETE_IN_PART = Transition(
     Text("finish ingestion", "完成解析"), {IngestStatus.PROCESSING}, IngestStatus.PARTIAL_FAILED
 )
 FAIL_INGESTION = Transition(Text("fail ingestion", "终止解析"), _INGESTING, IngestStatus.FAILED)
+AWAIT_UPLOAD_AGAIN = Transition(
+    Text("await the upload again", "重新等待上传"),
+    {IngestStatus.UPLOADING, IngestStatus.FAILED},
+    IngestStatus.UPLOADING,
+)
 
 USABLE = {IngestStatus.COMPLETED, IngestStatus.PARTIAL_FAILED}
 INGEST_AGAIN = Transition(

@@ -56,11 +56,24 @@ def page(tx: Tx, query: SourceQuery, uploader_id: int | None) -> Page[Source]:
         ingest_status=query.ingest_status,
         uploader_id=uploader_id,
     )
+    if query.upload_keys:
+        rows.where("s.upload_key = ANY(%(keys)s)", keys=query.upload_keys.split(","))
     if query.q:
         rows.where(
             "strpos(lower(s.title), lower(%(q)s)) > 0 OR strpos(lower(s.file_name), lower(%(q)s)) > 0", q=query.q
         )
     return _SOURCES.page(tx, rows, query)
+
+
+def id_by_upload_key(tx: Tx, project_id: int, uploader_id: int, key: str) -> int | None:
+    source_id: int | None = tx.value(
+        """SELECT id FROM source_data WHERE upload_key = %(key)s AND uploader_id = %(uploader_id)s
+               AND project_id = %(project_id)s AND deleted_at IS NULL""",
+        key=key,
+        uploader_id=uploader_id,
+        project_id=project_id,
+    )
+    return source_id
 
 
 def derived_ids(tx: Tx, source_id: int) -> list[int]:

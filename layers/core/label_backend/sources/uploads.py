@@ -4,19 +4,20 @@ from dataclasses import asdict
 from pathlib import PurePosixPath
 
 from label_backend.plumbing import jobs
-from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.database import NOW, Row, Tx
 from label_backend.plumbing.errors import Code, Refusal
 from label_backend.plumbing.identity import Caller, Role
 from label_backend.plumbing.storage import SOURCE_BUCKET
 from label_backend.projects import service as projects
-from label_backend.sources import formats, keys, store
-from label_backend.sources.models import Source, Upload, UploadOptions, UploadRequest, UploadTicket
+from label_backend.sources import formats, keys, states, store
+from label_backend.sources.models import IngestStatus, Source, Upload, UploadOptions, UploadRequest, UploadTicket
 
 
 def upload(tx: Tx, caller: Caller, form: Upload) -> Source:
     source = _announce(tx, caller, form.file.name, len(form.file.content), form)
-    wait_for_upload(tx, source["id"])
-    SOURCE_BUCKET.put(keys.incoming(source), form.file.content)
+    if source["ingest_status"] == IngestStatus.UPLOADING:
+        wait_for_upload(tx, source["id"])
+        SOURCE_BUCKET.put(keys.incoming(source), form.file.content)
     return Source.model_validate(source)
 
 
@@ -41,15 +42,19 @@ def _announce(tx: Tx, caller: Caller, file_name: str, size: int, options: Upload
     suffix = name.suffix.lower().strip()
     file_format = formats.for_name(suffix, options.data_type)
     formats.check_size(file_format.data_type, size)
+    project_id, kept_name = projects.require_open(tx, options.project_id), name.name or file_name
+    if options.upload_key and (earlier := _earlier(tx, caller, project_id, options.upload_key)):
+        return _repeated(tx, earlier, kept_name, size)
     asked = options.model_dump(
         mode="json", by_alias=False, include={"encoding", "text_field", "data_type", "create_tasks", "related_docs"}
     )
     source = store.insert(
         tx,
-        project_id=projects.require_open(tx, options.project_id),
+        project_id=project_id,
         uploader_id=caller.user_id,
         title=options.title or name.stem or file_name,
-        file_name=name.name or file_name,
+        upload_key=options.upload_key,
+        file_name=kept_name,
         file_size=size,
         mime_type=file_format.media_type,
         data_type=file_format.data_type,
@@ -58,3 +63,30 @@ def _announce(tx: Tx, caller: Caller, file_name: str, size: int, options: Upload
     )
     jobs.record(tx, jobs.JobKind.INGEST, source["id"])
     return source
+
+
+def _earlier(tx: Tx, caller: Caller, project_id: int, key: str) -> Row | None:
+    """Locked, in the order that an S3 event locks it."""
+    tx.lock("upload key", project_id, caller.user_id, key)
+    source_id = store.id_by_upload_key(tx, project_id, caller.user_id, key)
+    if source_id is None:
+        return None
+    wait_for_upload(tx, source_id)
+    jobs.open_job_id(tx, jobs.JobKind.INGEST, source_id, lock=True)
+    source = store.find(tx, source_id, lock=True)
+    return None if source is None or source["deleted_at"] else source
+
+
+def _repeated(tx: Tx, source: Row, file_name: str, size: int) -> Row:
+    """If its file never arrived, the wait for it begins again."""
+    if (source["file_name"], source["file_size"]) != (file_name, size):
+        raise Refusal(
+            Code.ALREADY_EXISTS,
+            f"Source {source['id']} has this uploadKey, and another name or size. Give each file a key of its own.",
+            f"资料 {source['id']} 已使用此 uploadKey，但文件名或大小不同。请为每个文件使用各自的键。",
+        )
+    if source["original_path"] or source["ingest_status"] not in states.AWAIT_UPLOAD_AGAIN.origins:
+        return source
+    jobs.record(tx, jobs.JobKind.INGEST, source["id"])
+    status = states.AWAIT_UPLOAD_AGAIN.target
+    return store.update(tx, source["id"], ingest_status=status, error_message=None, url_renewed_at=NOW)

@@ -1,7 +1,10 @@
+from enum import auto
+
 from label_backend.ai.purposes import Purpose
 from label_backend.exports.models import BatchStatus
 from label_backend.facts.models import FactStatus
-from label_backend.plumbing.models import Model
+from label_backend.plumbing.choices import Choice
+from label_backend.plumbing.models import Message, Model
 from label_backend.samples.models import SampleStatus
 from label_backend.sources.models import SourceStatus
 from label_backend.tasks.models import Phase, TaskStatus
@@ -54,3 +57,37 @@ class Stats(Model):
     stages: Stages
     people: list[PersonFigures]
     models: list[ModelFigures]
+
+
+class Backlog(Model):
+    """Each count stops at 10,000."""
+
+    total: int
+    """Of all but `uploads` and `finetunes`, which wait for others. At 0, the workers are done."""
+    uploads: int
+    """Sources whose file has not arrived."""
+    ingestion: int
+    video: int
+    suggestions: int
+    qa_generation: int
+    bulk: int
+    """Jobs that make or approve many tasks. A bulk action counts in every project."""
+    exports: int
+    finetunes: int
+
+
+class Work(Choice):
+    INGESTION = auto()
+    SUGGESTION = auto()
+    QA_GENERATION = auto()
+
+
+class Failure(Model):
+    work: Work
+    message: Message
+    count: int
+
+
+class Failures(Model):
+    causes: list[Failure]
+    """The 20 most common for each kind of work."""

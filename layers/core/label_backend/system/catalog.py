@@ -3,6 +3,7 @@
 from label_backend.accounts.routes import auth_routes, user_routes
 from label_backend.assignment.routes import routes as assignment
 from label_backend.audit.routes import routes as audit
+from label_backend.checkup.routes import routes as checkup
 from label_backend.config.routes import routes as config
 from label_backend.exports.routes import routes as exports
 from label_backend.extraction.routes import routes as extraction
@@ -38,5 +39,6 @@ FEATURE_ROUTES = [
     *graph,
     *stats,
     *config,
+    *checkup,
     *audit,
 ]

@@ -1,0 +1,1 @@
+"""Which models a project would use, and whether they answer."""
