@@ -4,17 +4,34 @@ BIN := .venv/bin
 STACK ?= label
 COMPOSE ?= docker compose
 TEMPLATES := template.yaml $(wildcard infra/*.yaml)
+NPM := cd web && PATH="$(CURDIR)/$(BIN):$$PATH" npm --loglevel=error
+WEB_SOURCES := $(shell find web/src web/public ! -name schema.d.ts)
 APART := --ignore tests/corpus --ignore tests/deployed
 
 export UV
 export AWS_EC2_METADATA_DISABLED := true
 export SAM_CLI_TELEMETRY := 0
 
-.PHONY: install run build deploy localstack test test-stack test-deploy test-url test-corpus
-.PHONY: bench bench-bulk try-model lint lint-infra format build-CoreLayer build-MediaLayer
+.PHONY: install packages web-client run build deploy localstack test test-stack test-deploy test-url test-corpus
+.PHONY: bench bench-bulk try-model lint lint-web lint-infra format build-CoreLayer build-MediaLayer
 
-install: | .venv
+install: web/dist/index.html
+
+packages: | .venv
 	$(UV) sync --frozen --all-extras --compile-bytecode --quiet
+
+web/node_modules/.package-lock.json: web/package-lock.json | packages
+	$(NPM) ci
+
+# Its folders are listed too, so that removing a file counts as a change.
+web/dist/index.html: web/node_modules/.package-lock.json web/index.html web/vite.config.ts $(WEB_SOURCES) | packages
+	$(NPM) run build
+
+# The types of the workbench's API client. The build only erases them, so it needs neither this nor Python.
+web-client: web/node_modules/.package-lock.json | packages
+	$(BIN)/python -c 'import json; from label_backend.system.routes import get_openapi; print(json.dumps(get_openapi()))' \
+	  > web/openapi.json
+	$(NPM) run client
 
 run: install
 	exec $(BIN)/label-backend up --data-dir .data --demo $(ARGS)
@@ -61,13 +78,17 @@ lint: install
 	$(BIN)/lint-imports
 	$(BIN)/cfn-lint $(TEMPLATES)
 
+lint-web: web-client
+	$(NPM) run lint
+
 lint-infra: install .tools/compose
 	$(BIN)/python -m label_infra.aws.sam validate --lint --region us-east-1
 	CKV_SKIP_PACKAGE_UPDATE_CHECK=true $(UV) tool run --quiet checkov@3.4.5 --config-file infra/checkov.yml \
 	  --file $(TEMPLATES)
 	.tools/compose/bin/docker-compose --file localstack-compose.yml config --quiet
 
-format: install
+format: web-client
+	$(NPM) run format
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 

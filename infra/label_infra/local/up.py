@@ -130,7 +130,7 @@ def _api(listener: socket.socket, url: str, environment: dict[str, str]) -> Prog
     ]
     return Program(
         "api",
-        _python("gunicorn", *options, "label_infra.local.gateway:Gateway()"),
+        _python("gunicorn", *options, "label_infra.local.site:application()"),
         environment,
         popen_options={"pass_fds": [listener.fileno()], "cwd": "/"},
         probe=lambda: urllib.request.urlopen(f"{url}/api/health", timeout=3).close(),
@@ -145,4 +145,4 @@ def _greet(folder: DataFolder, url: str, with_demo: bool) -> None:
     if operator.named_provider() == operator.ProviderName.SERVICE:
         click.echo(f"S3 for the AI service: {os.environ['AWS_ENDPOINT_URL']} (key and secret: local)")
     click.echo(f"Data and logs: {folder.path}")
-    click.echo(f"Ready at {url} (routes: {url}/api/openapi.json). Ctrl+C stops it.")
+    click.echo(f"Ready at {url} (open it in a browser; routes: {url}/api/openapi.json). Ctrl+C stops it.")

@@ -70,6 +70,8 @@ class QaWorkspace(Model):
     """The pairs of the model's that were unfit, or repeated."""
     uncovered_item_indexes: list[int]
     """The facts that no pair cites, withdrawn pairs and retracted facts aside."""
+    proposed_items: Annotated[list[Pair] | None, OMIT_IF_NONE] = None
+    """While it waits for review: the pairs as a model wrote them, for comparison."""
     affected_batches: Affected
 
 

@@ -15,7 +15,7 @@ from label_backend.samples import store as samples
 from label_backend.samples.models import SampleStatus
 from label_backend.sources import units
 from label_backend.tasks import access, drafts, progress, results, review
-from label_backend.tasks.models import Phase, Task
+from label_backend.tasks.models import Phase, Task, TaskStatus
 from label_backend.tasks.results import Result
 
 _WITHDRAWN = Text(
@@ -24,7 +24,11 @@ _WITHDRAWN = Text(
 
 
 def get(tx: Tx, caller: Caller, task_id: int) -> QaWorkspace:
-    return workspace(tx, access.readable(tx, caller, task_id, Phase.QA_GENERATION))
+    task = access.readable(tx, caller, task_id, Phase.QA_GENERATION)
+    shown = workspace(tx, task)
+    if task["status"] == TaskStatus.SUBMITTED and (proposed := results.proposal(tx, task_id)):
+        shown.proposed_items = indexed(proposed, shown.facts)
+    return shown
 
 
 def save(tx: Tx, caller: Caller, task_id: int, draft: QaDraft) -> QaWorkspace:

@@ -6,12 +6,23 @@ from label_backend.plumbing.paging import Filter, Page, PageQuery
 from label_backend.projects.store import not_archived
 from label_backend.sources.store import not_being_deleted
 from label_backend.tasks import access, review, store
-from label_backend.tasks.models import MineQuery, Phase, QueueQuery, Task, TaskDetail, TaskQuery, TaskToReview
+from label_backend.tasks.models import (
+    MineQuery,
+    Phase,
+    QueueQuery,
+    Task,
+    TaskDetail,
+    TaskQuery,
+    TaskStatus,
+    TaskToReview,
+)
 
 
 def get(tx: Tx, caller: Caller, task_id: int) -> TaskDetail:
     task = access.readable(tx, caller, task_id)
-    return TaskDetail.model_validate(task | {"history": store.history(tx, task_id)})
+    is_for_review = task["status"] == TaskStatus.SUBMITTED and caller.role in (Role.REVIEWER, Role.ADMIN)
+    can_review = is_for_review and review.mode_for(tx, caller, task) is not None
+    return TaskDetail.model_validate(task | {"history": store.history(tx, task_id), "can_review": can_review})
 
 
 def everything(tx: Tx, query: TaskQuery) -> Page[Task]:

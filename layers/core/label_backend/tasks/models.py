@@ -94,10 +94,14 @@ class Step(Model):
 
 class TaskDetail(Task):
     history: list[Step]
+    can_review: bool
+    """It is submitted, and you may approve or reject it."""
 
 
 class TaskToReview(Task):
     can_review: bool
+    claimed_by_name: str | None
+    """The username of whoever submitted it. Null if the policy AUTO did."""
 
 
 ModelName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]

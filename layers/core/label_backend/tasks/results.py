@@ -66,7 +66,7 @@ def credit_model(tx: Tx, task_id: int, model: str, prompt_sha256: str | None, it
 def credit_suggestion(tx: Tx, task_id: int, suggestion: Row | None, saved: Sequence[Row]) -> None:
     """At each save. A fresh suggestion takes the credit from an earlier one only if more of it is in the draft."""
     if suggestion and suggestion["model"]:
-        offered, earlier = suggestion["items"], _proposed(tx, task_id)
+        offered, earlier = suggestion["items"], proposal(tx, task_id)
         if earlier is None or (
             earlier != offered and outcomes.use_of(offered, saved) > outcomes.use_of(earlier, saved)
         ):
@@ -93,7 +93,7 @@ def finalize(
 ) -> int:
     """Returns the approval's id. A proposal is measured once, and only against what a person has looked at."""
     is_seen = bool(reviewer_id or task["contributor_ids"])
-    proposed = _proposed(tx, task["id"]) if is_seen and not (task["was_approved"] and _is_measured(tx, task)) else None
+    proposed = proposal(tx, task["id"]) if is_seen and not (task["was_approved"] and _is_measured(tx, task)) else None
     counts = dict.fromkeys(outcomes.NAMES) if proposed is None else outcomes.compare(proposed, result.items)
     tx.run(
         """UPDATE annotation_result SET is_final = true, model_items = CASE WHEN NOT %(is_seen)s THEN model_items END
@@ -136,6 +136,6 @@ def _is_measured(tx: Tx, task: Row) -> bool:
     return bool(tx.first("SELECT 1 FROM task_approval WHERE task_id = %(id)s AND kept IS NOT NULL", id=task["id"]))
 
 
-def _proposed(tx: Tx, task_id: int) -> list[Row] | None:
+def proposal(tx: Tx, task_id: int) -> list[Row] | None:
     items: list[Row] | None = tx.value("SELECT model_items FROM annotation_result WHERE task_id = %(id)s", id=task_id)
     return items

@@ -15,7 +15,8 @@ _COLUMNS = """t.*, s.title AS source_title, s.deleted_at AS source_deleted_at,
         FROM source_unit WHERE id = t.unit_id) END AS video_unit_info"""
 _SOURCE = "JOIN source_data s ON s.id = t.source_id"
 TASKS = Listing(Task, "annotation_task", "t", _COLUMNS, _SOURCE)
-INBOX = Listing(TaskToReview, "annotation_task", "t", _COLUMNS, _SOURCE, sort_first="submitted_at")
+_HOLDER = "(SELECT username FROM sys_user WHERE id = t.claimed_by) AS claimed_by_name"
+INBOX = Listing(TaskToReview, "annotation_task", "t", f"{_COLUMNS}, {_HOLDER}", _SOURCE, sort_first="submitted_at")
 
 
 def _history(changed: str, from_status: str) -> str:

@@ -1,0 +1,59 @@
+import shutil
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.browser import QUIET, Person
+from tests.support.company import Company
+from tests.support.model_server import KEY, ModelServer
+from tests.support.up import Up
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For each module, since its event loop would be in the way of other tests in this process."""
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not path:
+        pytest.skip("The workbench was not tested: there is no Chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    with Up(tmp_path_factory.mktemp("site") / "data") as up:
+        yield up.ready()
+
+
+@pytest.fixture
+def company(browser, request):
+    site = request.getfixturevalue("site")  # Not started where the tests are skipped.
+    return Company(site, site.url)
+
+
+@pytest.fixture
+def model(company):
+    with closing(ModelServer(None, "chat")) as server:
+        options = ("--url", f"{server.url}/v1")
+        done = company.stack.operate("company", "set-ai", company.code, *options, LABEL_COMPANY_AI_KEY=KEY)
+        assert done.returncode == 0, done.stderr
+        yield server
+
+
+@pytest.fixture
+def visit(browser, company):
+    """Logs a user in. The test fails if their browser logged an error, or asked another machine for anything."""
+    people = []
+
+    def log_in(client, **options):
+        people.append(Person(browser, company.url, **options))
+        return people[-1].log_in(company.code, client.username)
+
+    yield log_in
+    for person in people:
+        person.context.close()
+    assert [error for person in people for error in person.errors] == []
+    assert {host for person in people for host in person.hosts} <= {"127.0.0.1"}

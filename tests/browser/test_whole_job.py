@@ -1,0 +1,92 @@
+"""From upload to a downloaded JSONL with no request written by hand."""
+
+import json
+
+from playwright.sync_api import expect
+
+from tests.support import files
+
+TEXT = "😀𠮷 张三任职于华为。李四任职于腾讯。"
+
+
+def downloaded(person, name):
+    with person.page.expect_download() as download:
+        person.page.get_by_role("link", name=name).click()
+    assert download.value.suggested_filename == name
+    return [json.loads(line) for line in download.value.path().read_text().splitlines()]
+
+
+def approve_all(reviewer, task_ids):
+    reviewer.go("/review")
+    reviewer.click("Start reviewing")
+    for task_id in task_ids:
+        expect(reviewer.page.locator(".desk[data-mode=review] > header")).to_contain_text(f"#{task_id} ")
+        reviewer.press("a")
+    reviewer.sees("No more of these")
+
+
+def test_three_people_take_a_text_and_an_image_from_upload_to_jsonl(company, visit):
+    admin = visit(company.admin)
+    admin.click("Upload files")
+    for count, file in enumerate([{"人事.txt": TEXT.encode()}, {"site.png": files.saved(files.quarters(400, 200))}], 1):
+        admin.upload(file)
+        admin.confirm()
+        expect(admin.page.get_by_role("cell", name="Extracting")).to_have_count(count)
+    extractions = company.admin.ids("tasks")
+
+    annotator = visit(company.annotator)
+    annotator.click("Start annotating")
+    annotator.sees(TEXT)
+    annotator.select("张三")
+    annotator.select("华为")
+    annotator.type("任职于")
+    annotator.press("Enter")
+    annotator.select("李四")
+    annotator.select("腾讯")
+    annotator.press("1")
+    annotator.has_rows("张三 任职于 华为", "李四 任职于 腾讯")
+    annotator.press("Control+Enter")
+    annotator.sees("Draw a box around something")
+    annotator.drag(annotator.on_screen(20, 10, 400), annotator.on_screen(180, 90, 400))
+    for words in ("worker", "wears", "helmet"):
+        annotator.type(words)
+        annotator.press("Enter")
+    annotator.press("Control+Enter")
+    annotator.sees("No more of these")
+
+    reviewer = visit(company.reviewer)
+    approve_all(reviewer, extractions)
+
+    company.wait_for("tasks?phase=QA_GENERATION", lambda page: page["total"] == 2)
+    qa_tasks = company.admin.ids("tasks", phase="QA_GENERATION")
+    annotator.click("Edit QA pairs")
+    for task_id in qa_tasks:
+        expect(annotator.page.locator(".desk[data-mode=edit] > header")).to_contain_text(f"#{task_id} ")
+        if "人事" in annotator.page.title():
+            annotator.page.get_by_label("Answer").first.fill("张三在华为任职。")
+        annotator.press("Control+Enter")
+    company.wait_for("tasks/pending-review", lambda page: page["total"] == 2)
+    approve_all(reviewer, qa_tasks)
+
+    admin.go("/")
+    admin.click("Export the samples")
+    admin.sees("3 samples will be exported.")
+    admin.confirm()
+    lines, provenance = downloaded(admin, "train.jsonl"), downloaded(admin, "provenance.jsonl")
+
+    by_subject = {
+        origin["facts"][0]["subject"]: (line["messages"], origin)
+        for line, origin in zip(lines, provenance, strict=True)
+    }
+    assert by_subject["张三"][0][-1] == {"role": "assistant", "content": "张三在华为任职。"}
+    assert by_subject["李四"][1]["facts"][0]["evidence"] == {
+        "text": "李四任职于腾讯。",
+        "span": {"start": 11, "end": 19},
+        "page": None,
+    }
+    messages, origin = by_subject["worker"]
+    assert origin["facts"][0]["evidence"] == {"bbox": {"x": 20, "y": 10, "width": 160, "height": 80}}
+    assert files.opened(files.inlined(messages[1]["content"][0])).size == (160, 80)
+    assert {(origin["annotatedBy"]["username"], origin["qaReviewedBy"]["username"]) for origin in provenance} == {
+        ("annotator", "reviewer")
+    }

@@ -1,0 +1,116 @@
+"""A person at the workbench: a real mouse and keyboard, in a browser profile of their own."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.support.api import PASSWORD
+
+# Chromium would otherwise call its maker.
+QUIET = ["--disable-background-networking", "--disable-component-update", "--no-pings", "--no-proxy-server"]
+
+_EDGES = """([words, nth]) => {
+  const node = document.querySelector(".passage").firstChild;
+  let start = -1;
+  for (let found = 0; found <= nth; found++) start = node.data.indexOf(words, start + 1);
+  const range = new Range();
+  range.setStart(node, start);
+  range.setEnd(node, start + words.length);
+  const lines = [...range.getClientRects()].filter((line) => line.width > 0);
+  const [first, last] = [lines[0], lines.at(-1)];
+  return [[first.left + 1, first.top + first.height / 2], [last.right - 1, last.top + last.height / 2]];
+}"""
+
+
+class Person:
+    def __init__(self, browser, url, locale="en-US", **options):
+        self.url, self.errors, self.hosts = url, [], set()
+        self.context = browser.new_context(locale=locale, viewport={"width": 1366, "height": 800}, **options)
+        self.context.set_default_timeout(20_000)
+        self.context.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
+        self.context.on("weberror", lambda error: self.errors.append(f"uncaught: {error.error}"))
+        self.context.on("request", lambda request: self.hosts.update(re.findall(r"^https?://([^:/]+)", request.url)))
+        self.page = self.context.new_page()
+
+    def log_in(self, company_code, username):
+        self.page.goto(self.url)
+        for name, value in {"company": company_code, "username": username, "password": PASSWORD}.items():
+            self.page.locator(f"[name={name}]").fill(value)
+        self.press("Enter")
+        expect(self.page.locator(".next-step")).to_be_visible()
+        return self
+
+    def go(self, path):
+        self.page.goto(f"{self.url}/#{path}")
+
+    def open_task(self, task_id):
+        self.go(f"/tasks/{task_id}")
+        expect(self.page.locator(".desk > header")).to_contain_text(f"#{task_id} ")
+
+    def button(self, name):
+        """In the dialog, if one is open."""
+        dialogs = self.page.get_by_role("dialog")
+        return (dialogs.last if dialogs.count() else self.page).get_by_role(
+            "button", name=re.compile(rf"^\d?\s?{name}")
+        )
+
+    def click(self, name):
+        self.button(name).first.click()
+
+    def confirm(self, **fields):
+        """Fills in the dialog that has just been opened, and sends it."""
+        dialog = self.page.get_by_role("dialog").filter(has=self.page.locator("[type=submit]")).last
+        for name, value in fields.items():
+            dialog.locator(f"[name={name}]").fill(value)
+        dialog.locator("[type=submit]").click()
+        expect(dialog).to_have_count(0)
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).click()
+        self.page.get_by_role("option", name=option).click()
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def type(self, text):
+        self.page.keyboard.type(text)
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).first).to_be_visible()
+
+    def upload(self, files):
+        self.go("/sources")
+        chosen = [{"name": name, "mimeType": "", "buffer": content} for name, content in files.items()]
+        self.page.get_by_label("Choose files").set_input_files(chosen)
+
+    def drag(self, start, end):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=4)
+        self.page.mouse.up()
+
+    def edges_of(self, words, nth=0):
+        return self.page.evaluate(_EDGES, [words, nth])
+
+    def select(self, words, nth=0):
+        self.drag(*self.edges_of(words, nth))
+
+    def marked(self, style):
+        return self.page.evaluate("style => [...CSS.highlights.get(style)].map(String)", style)
+
+    def on_screen(self, x, y, picture_width):
+        """Where a pixel of the picture is drawn, by the browser's own account of the image element."""
+        shown = self.page.locator(".viewer image").bounding_box()
+        scale = shown["width"] / picture_width
+        return shown["x"] + x * scale, shown["y"] + y * scale
+
+    @property
+    def cards(self):
+        return self.page.locator(".card")
+
+    def has_rows(self, *statements):
+        expect(self.page.locator(".card .statement")).to_have_text(list(statements))
+
+    def has_saved(self):
+        expect(self.page.locator(".desk [role=status]")).to_have_text("Saved")

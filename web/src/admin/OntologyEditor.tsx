@@ -1,0 +1,185 @@
+import {
+  Button,
+  Group,
+  Kbd,
+  Pagination,
+  Paper,
+  Switch,
+  Table,
+  TagsInput,
+  Text,
+  Textarea,
+  TextInput,
+} from "@mantine/core";
+import { ArrowUp, Plus, Trash2 } from "lucide-react";
+import { useState } from "react";
+import type { Predicate } from "../api/schema";
+import { t } from "../language";
+import { Empty } from "../ui/Page";
+import { Tool } from "../ui/Tool";
+import { SettingActions, type SettingProps, useSettingDraft } from "./setting";
+
+const PAGE = 25;
+const BLANK: Predicate = { name: "", aliases: [], subjectTypes: [], objectTypes: [], questionTemplate: null };
+
+/** Undefined for JSON that the table could not show whole. The server then says what is wrong with it. */
+function parse(value: string): Predicate[] | undefined {
+  try {
+    const camel = (entry: object) => Object.entries(entry).map(([key, field]) => [key.replace(/_t/, "T"), field]);
+    const all: Predicate[] = JSON.parse(value.trim() || '{"predicates": []}').predicates.map((entry: object) => ({
+      ...BLANK,
+      ...Object.fromEntries(camel(entry)),
+    }));
+    const isWhole = ({ name, aliases, subjectTypes, objectTypes }: Predicate) =>
+      [aliases, subjectTypes, objectTypes].every(Array.isArray) &&
+      [name, ...aliases, ...subjectTypes, ...objectTypes].every((word) => typeof word === "string");
+    return all.every(isWhole) ? all : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+const written = (predicates: Predicate[]): string =>
+  predicates.length > 0 ? JSON.stringify({ predicates }, null, 2) : "";
+
+export function OntologyEditor(props: SettingProps) {
+  const { value, set } = useSettingDraft(props);
+  const predicates = parse(value);
+  const [wantsJson, setWantsJson] = useState(!predicates);
+  const withoutBlanks = (text: string) =>
+    predicates && !wantsJson
+      ? written(predicates.filter((one) => JSON.stringify(one) !== JSON.stringify(BLANK)))
+      : text;
+  return (
+    <Paper withBorder p="md" className="stack">
+      <Group justify="space-between" wrap="nowrap" align="flex-start">
+        <Text size="sm" c="dimmed">
+          {t(
+            "The predicates that annotators and models may use. The first nine get the keys 1 to 9. With none, any is allowed.",
+            "标注员和模型可以使用的关系。前九个对应数字键 1 至 9。一个都不填则不作限制。",
+          )}
+        </Text>
+        <Switch
+          label="JSON"
+          flex="none"
+          checked={wantsJson}
+          disabled={!predicates}
+          onChange={({ target }) => setWantsJson(target.checked)}
+        />
+      </Group>
+      {wantsJson || !predicates ? (
+        <Textarea
+          aria-label="JSON"
+          value={value}
+          onChange={({ target }) => set(target.value)}
+          autosize
+          minRows={8}
+          maxRows={24}
+          spellCheck={false}
+          styles={{ input: { fontFamily: "monospace" } }}
+        />
+      ) : (
+        <Predicates all={predicates} onChange={(all) => set(written(all))} />
+      )}
+      <SettingActions {...props} toSaved={withoutBlanks} />
+    </Paper>
+  );
+}
+
+function Predicates({ all, onChange }: { all: Predicate[]; onChange: (all: Predicate[]) => void }) {
+  const [wanted, setPage] = useState(1);
+  const pages = Math.max(1, Math.ceil(all.length / PAGE));
+  const first = (Math.min(wanted, pages) - 1) * PAGE;
+  const headings = {
+    name: t("Predicate", "关系"),
+    aliases: t("Aliases", "别名"),
+    subjectTypes: t("Subject types", "主体类型"),
+    objectTypes: t("Object types", "客体类型"),
+    questionTemplate: t("Question", "提问模板"),
+  };
+  const row = (predicate: Predicate, index: number) => {
+    const change = (part: Partial<Predicate>) => onChange(all.with(index, { ...predicate, ...part }));
+    return (
+      <Table.Tr key={index}>
+        <Table.Td>{index < 9 && <Kbd size="xs">{index + 1}</Kbd>}</Table.Td>
+        <Table.Td>
+          <TextInput
+            size="xs"
+            aria-label={headings.name}
+            value={predicate.name}
+            onChange={({ target }) => change({ name: target.value })}
+          />
+        </Table.Td>
+        {(["aliases", "subjectTypes", "objectTypes"] as const).map((list) => (
+          <Table.Td key={list}>
+            <TagsInput
+              size="xs"
+              aria-label={headings[list]}
+              placeholder={list !== "aliases" && predicate[list].length === 0 ? t("Any", "不限") : undefined}
+              splitChars={[",", "，", "、"]}
+              value={predicate[list]}
+              onChange={(words) => change({ [list]: words })}
+            />
+          </Table.Td>
+        ))}
+        <Table.Td>
+          <TextInput
+            size="xs"
+            aria-label={headings.questionTemplate}
+            placeholder={t("Optional, with {subject}", "选填，须含 {subject}")}
+            value={predicate.questionTemplate ?? ""}
+            onChange={({ target }) => change({ questionTemplate: target.value || null })}
+          />
+        </Table.Td>
+        <Table.Td>
+          <Tool
+            label={t("Move up", "上移")}
+            disabled={index === 0}
+            onClick={() => onChange(all.toSpliced(index, 1).toSpliced(index - 1, 0, predicate))}
+          >
+            <ArrowUp size={15} />
+          </Tool>
+          <Tool label={t("Remove", "删除")} onClick={() => onChange(all.toSpliced(index, 1))}>
+            <Trash2 size={15} />
+          </Tool>
+        </Table.Td>
+      </Table.Tr>
+    );
+  };
+  const add = () => {
+    onChange([...all, BLANK]);
+    setPage(pages + 1);
+  };
+  return (
+    <>
+      {all.length === 0 ? (
+        <Empty>{t("There is no ontology, so any predicate is allowed.", "还没有本体，任何关系都可以使用。")}</Empty>
+      ) : (
+        <Table.ScrollContainer minWidth={820} type="native">
+          <Table layout="fixed" horizontalSpacing={4} verticalSpacing={4} withRowBorders={false} className="rows">
+            <Table.Thead>
+              <Table.Tr>
+                <Table.Th w={30} />
+                {Object.entries(headings).map(([field, heading]) => (
+                  <Table.Th key={field} w={field === "questionTemplate" ? "26%" : undefined}>
+                    {heading}
+                  </Table.Th>
+                ))}
+                <Table.Th w={66} />
+              </Table.Tr>
+            </Table.Thead>
+            <Table.Tbody>
+              {all.slice(first, first + PAGE).map((predicate, index) => row(predicate, first + index))}
+            </Table.Tbody>
+          </Table>
+        </Table.ScrollContainer>
+      )}
+      <Group justify="space-between">
+        <Button variant="default" size="xs" leftSection={<Plus size={15} />} onClick={add}>
+          {t("Add a predicate", "添加关系")}
+        </Button>
+        <Pagination size="sm" total={pages} value={Math.min(wanted, pages)} onChange={setPage} hideWithOnePage />
+      </Group>
+    </>
+  );
+}

@@ -1,0 +1,70 @@
+import createClient from "openapi-fetch";
+import { locale, t } from "../language";
+import { ApiError } from "./error";
+import type { paths } from "./schema";
+import { login, renewal } from "./session";
+
+type Method = "get" | "post" | "put" | "delete";
+export type Route<M extends Method> = {
+  [P in keyof paths]: paths[P][M] extends { responses: unknown } ? P : never;
+}[keyof paths];
+export type Reply<M extends Method, P extends keyof paths> = paths[P][M] extends {
+  responses: { 200: { content: { "application/json": { data: infer Data } } } };
+}
+  ? Data
+  : never;
+type Json<Body> = { content: { "application/json": Body } };
+type InputOf<Operation> = (Operation extends { parameters: { path: infer Path } } ? { path: Path } : { path?: never }) &
+  (Operation extends { parameters: { query?: infer Query } } ? { query?: Query } : never) &
+  (Operation extends { requestBody: Json<infer Body> }
+    ? { body: Body }
+    : Operation extends { requestBody?: Json<infer Body> }
+      ? { body?: Body }
+      : { body?: never });
+export type Input<M extends Method, P extends keyof paths> = InputOf<paths[P][M]>;
+
+// API Gateway gives up at 29 seconds, so a longer silence is a dead connection.
+const PATIENCE_MS = 35_000;
+const client = createClient<paths>();
+let baseUrl = "";
+
+/** A deployment writes its API's address into config.json. Empty means the page's own origin. */
+export async function configure(): Promise<void> {
+  baseUrl = (await (await fetch("./config.json")).json()).apiUrl;
+}
+
+export const apiUrl = (): string => baseUrl || location.origin;
+
+export async function call<M extends Method, P extends Route<M>>(
+  method: M,
+  route: P,
+  input: Input<M, P>,
+): Promise<Reply<M, P>> {
+  for (;;) {
+    const token = route === "/api/auth/login" ? undefined : login.get()?.token;
+    const envelope = await send(method, route, input, token);
+    if (envelope?.code === "SUCCESS") return envelope.data as Reply<M, P>;
+    if (envelope?.code === "UNAUTHORIZED" && token && route !== "/api/auth/logout") await renewal(token);
+    else if (envelope?.code) throw new ApiError(envelope.code, envelope.message, envelope.data?.errors);
+    else
+      throw new ApiError(
+        "NO_ANSWER",
+        t("The server did not answer. Check your connection.", "服务器没有响应，请检查网络连接。"),
+      );
+  }
+}
+
+type Envelope = { code?: ApiError["code"] | "SUCCESS"; message: string; data?: { errors?: ApiError["fields"] } };
+
+async function send(method: Method, route: string, input: object, token?: string): Promise<Envelope | undefined> {
+  const { path, query, body } = input as Record<string, unknown>;
+  const request = client.request as (...args: unknown[]) => Promise<{ data?: Envelope; error?: Envelope }>;
+  const reply = await request(method, route, {
+    baseUrl: apiUrl(),
+    params: { path, query },
+    body,
+    headers: { "Accept-Language": locale(), Authorization: token && `Bearer ${token}` },
+    signal: AbortSignal.timeout(PATIENCE_MS),
+  }).catch(() => undefined);
+  return reply?.data ?? reply?.error;
+}

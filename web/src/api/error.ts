@@ -1,0 +1,27 @@
+import type { components } from "./schema";
+
+type Refusal = components["schemas"]["Error"];
+export type FieldError = { field: string; message: string };
+
+export class ApiError extends Error {
+  /** With NO_ANSWER, the request may or may not have been carried out. */
+  readonly code: Refusal["code"] | "NO_ANSWER";
+  readonly fields: FieldError[];
+
+  constructor(code: ApiError["code"], message: string, fields: FieldError[] = []) {
+    super(message);
+    this.code = code;
+    this.fields = fields;
+  }
+
+  get mayPass(): boolean {
+    return this.code === "NO_ANSWER" || this.code === "UNAVAILABLE" || this.code === "INTERNAL_ERROR";
+  }
+}
+
+export const hasCode = (error: unknown, code: ApiError["code"]): boolean =>
+  error instanceof ApiError && error.code === code;
+
+export const mayPass = (error: unknown): boolean => error instanceof ApiError && error.mayPass;
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,25 @@
+import { notifications } from "@mantine/notifications";
+import type { AffectedBatch } from "../api/schema";
+import { t } from "../language";
+
+export function batchNames(batches: AffectedBatch[]): string {
+  const name = ({ id, fineTunedModel, laterModels = [] }: AffectedBatch) => {
+    const models = [fineTunedModel, ...laterModels].filter(Boolean).join(", ");
+    return models ? `#${id} (${models})` : `#${id}`;
+  };
+  return batches.map(name).join(t(", ", "、"));
+}
+
+/** It stays until it is closed, since files and models that are already out need someone to act. */
+export function warnOfBatches(batches: AffectedBatch[] | undefined): void {
+  if (!batches?.length) return;
+  notifications.show({
+    color: "orange",
+    autoClose: false,
+    title: t("Exports that hold withdrawn samples", "以下导出含有已撤回的样本"),
+    message: t(
+      `${batchNames(batches)}. Their files are unchanged: export again.`,
+      `${batchNames(batches)}。文件不会改变，请重新导出。`,
+    ),
+  });
+}

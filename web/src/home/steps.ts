@@ -1,0 +1,122 @@
+import { useQuery } from "@tanstack/react-query";
+import { call } from "../api/client";
+import type { Phase, Role, Source, User } from "../api/schema";
+import { isAtLeast } from "../api/session";
+import { several, t } from "../language";
+import { isBeingRead, needsTasks } from "../sources/state";
+import { claimNext, nextToReview } from "../tasks/next";
+
+/** Something that this person can do now: a task to find and open, or a page to go to. */
+export type Step = { action: string; why: string; go: string | (() => Promise<number | undefined>) };
+
+const ONE = { pageSize: 1 };
+const POLL_MS = 3000;
+// Pairs and suggestions are written in the background, so the page watches for a while after it opens.
+const POLLS = 40;
+
+async function survey(user: User, projectId: number) {
+  const as = <Reply>(role: Role, ask: () => Promise<Reply>) => (isAtLeast(user, role) ? ask() : undefined);
+  const pool = (phase: Phase, projectId?: number) =>
+    as("ANNOTATOR", () => call("get", "/api/tasks/pool", { query: { ...ONE, projectId, phase } }));
+  const mine = (status: "REJECTED" | "IN_PROGRESS") =>
+    as("ANNOTATOR", () => call("get", "/api/tasks/mine", { query: { ...ONE, status } }));
+  const [rejected, begun, extractions, pairs, inbox, review, pending, samples, sources] = await Promise.all([
+    mine("REJECTED"),
+    mine("IN_PROGRESS"),
+    pool("EXTRACTION", projectId),
+    pool("QA_GENERATION", projectId),
+    as("REVIEWER", () => call("get", "/api/tasks/pending-review", { query: { ...ONE, projectId } })),
+    as("REVIEWER", () => nextToReview(projectId)),
+    call("get", "/api/source/list", { query: { projectId, status: "PENDING", order: "DESC", pageSize: 50 } }),
+    as("ADMIN", () => call("get", "/api/training/samples", { query: { ...ONE, projectId } })),
+    call("get", "/api/source/list", { query: { ...ONE, projectId } }),
+  ]);
+  const total = (page?: { total: number }) => page?.total ?? 0;
+  const count = (is: (source: Source) => boolean) => pending.items.filter(is).length;
+  const elsewhere =
+    total(extractions) + total(pairs) > 0 ? [] : await Promise.all([pool("EXTRACTION"), pool("QA_GENERATION")]);
+  return {
+    rejected: total(rejected),
+    rejectedId: rejected?.items[0]?.id,
+    begun: total(begun),
+    begunId: begun?.items[0]?.id,
+    extractions: total(extractions),
+    pairs: total(pairs),
+    inbox: total(inbox),
+    canReview: review !== undefined,
+    untasked: count(needsTasks),
+    beingRead: count(isBeingRead),
+    samples: total(samples),
+    sources: total(sources),
+    elsewhere: elsewhere.flatMap((page) => page?.items ?? [])[0]?.phase,
+  };
+}
+
+export type Survey = Awaited<ReturnType<typeof survey>>;
+
+export const useSurvey = (user: User, projectId: number) =>
+  useQuery({
+    queryKey: ["survey", projectId, user.role],
+    queryFn: () => survey(user, projectId),
+    refetchInterval: ({ state }) => state.dataUpdateCount < POLLS && POLL_MS,
+  });
+
+/** The most pressing first: one's own unfinished work, then what holds others up, then new work. */
+export function stepsFor(user: User, projectId: number, found: Survey): Step[] {
+  const { rejected, begun, inbox, extractions, pairs, samples, elsewhere } = found;
+  const all: (Step | false | undefined)[] = [
+    rejected > 0 && {
+      action: t("Mend rejected work", "修改被驳回的任务"),
+      why: t(`${several(rejected, "task")} came back with a reason.`, `有 ${rejected} 个任务被驳回。`),
+      go: `/tasks/${found.rejectedId}`,
+    },
+    begun > 0 && {
+      action: t("Go on with your task", "继续未完成的任务"),
+      why: t(`You hold ${several(begun, "unfinished task")}.`, `你手上有 ${begun} 个未完成的任务。`),
+      go: `/tasks/${found.begunId}`,
+    },
+    found.canReview && {
+      action: t("Start reviewing", "开始审核"),
+      why: t(`${several(inbox, "submission")} in the inbox.`, `有 ${inbox} 个任务等待审核。`),
+      go: () => nextToReview(projectId),
+    },
+    extractions > 0 && {
+      action: t("Start annotating", "开始标注"),
+      why: t(
+        `${several(extractions, "text or picture", "texts or pictures")} to annotate.`,
+        `有 ${extractions} 段文本或图片等待标注。`,
+      ),
+      go: () => claimNext(projectId, "EXTRACTION"),
+    },
+    pairs > 0 && {
+      action: t("Edit QA pairs", "编辑问答对"),
+      why: t(`${several(pairs, "task")} with drafted pairs.`, `有 ${pairs} 个任务的问答对已起草。`),
+      go: () => claimNext(projectId, "QA_GENERATION"),
+    },
+    isAtLeast(user, "ADMIN") &&
+      found.untasked > 0 && {
+        action: t("Make tasks", "创建任务"),
+        why: t("Some sources have no tasks yet.", "有些资料还没有任务。"),
+        go: "/sources?status=PENDING",
+      },
+    samples > 0 && {
+      action: t("Export the samples", "导出样本"),
+      why: t(`${several(samples, "approved sample")} not yet exported.`, `有 ${samples} 条已通过的样本尚未导出。`),
+      go: "/exports?new=1",
+    },
+    elsewhere && {
+      action: t("Help in another project", "去其他项目帮忙"),
+      why: t("Tasks are waiting there.", "其他项目还有任务等待领取。"),
+      go: () => claimNext(undefined, elsewhere),
+    },
+    {
+      action: t("Upload files", "上传资料"),
+      why:
+        found.sources === 0
+          ? t("Begin with documents, photos or video.", "从文档、图片或视频开始。")
+          : t("Add more documents, photos or video.", "添加更多文档、图片或视频。"),
+      go: "/sources",
+    },
+  ];
+  return all.filter((step) => step !== false && step !== undefined);
+}

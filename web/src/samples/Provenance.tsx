@@ -1,0 +1,104 @@
+import { Alert, Code, Group, Paper, Stack, Text } from "@mantine/core";
+import { useGet } from "../api/queries";
+import type { Person, ReviewMode, SampleDetail } from "../api/schema";
+import { Evidence } from "../graph/Evidence";
+import { clock, moment, t } from "../language";
+import { To } from "../ui/List";
+import { Details, Heading, Loaded } from "../ui/Page";
+import { Picture } from "../ui/Picture";
+import { Statement } from "../ui/Statement";
+import { REVIEW_MODE, Tag } from "../ui/words";
+import { WithdrawButton } from "./WithdrawButton";
+
+export function Provenance({ id }: { id: number }) {
+  return (
+    <Loaded query={useGet("/api/training/samples/{id}", { path: { id } })}>
+      {(sample) => <Shown sample={sample} />}
+    </Loaded>
+  );
+}
+
+const names = (...people: (Person | null)[]) => people.flatMap((person) => person?.username ?? []).join(", ");
+
+const review = (person: Person | null, mode: ReviewMode) => (
+  <>
+    {names(person)} <Tag words={REVIEW_MODE} value={mode} />
+  </>
+);
+
+function Shown({ sample }: { sample: SampleDetail }) {
+  const { provenance: from, withdrawal } = sample;
+  const clip = from.source.describes;
+  const hash = (value: string | null) => value && <Code>{value}</Code>;
+  return (
+    <Stack>
+      {withdrawal && (
+        <Alert
+          color="red"
+          title={`${t("Withdrawn", "已撤回")} · ${withdrawal.by.username} · ${moment(withdrawal.at)}`}
+          className="user-text"
+        >
+          {withdrawal.reason}
+        </Alert>
+      )}
+      {sample.imageUrl && <Picture url={sample.imageUrl} alt="" style={{ maxHeight: 240, alignSelf: "flex-start" }} />}
+      <div className="user-text">
+        <Text fw={600}>{sample.question}</Text>
+        <Text>{sample.answer}</Text>
+      </div>
+      <Heading>{t("What it rests on", "依据")}</Heading>
+      {from.facts.map((fact) => (
+        <Paper key={fact.id} withBorder p="sm">
+          <Group justify="space-between" wrap="nowrap" align="baseline" fz="xs" mb={6}>
+            <Statement of={fact} />
+            <span style={{ flex: "none" }}>
+              <To path={`/graph?open=${fact.id}`}>{t(`Fact #${fact.id}`, `事实 #${fact.id}`)}</To>
+            </span>
+          </Group>
+          <Evidence of={fact} />
+        </Paper>
+      ))}
+      <Heading>{t("Where it came from", "来源")}</Heading>
+      <Details
+        rows={[
+          [
+            t("Source", "资料"),
+            <To key="source" path={`/sources/${from.source.id}`}>
+              {from.source.title}
+            </To>,
+          ],
+          [t("File's SHA-256", "文件 SHA-256"), hash(from.source.sha256)],
+          [
+            t("Describes", "来自视频"),
+            clip && (
+              <To
+                path={`/sources/${clip.sourceId}`}
+              >{`#${clip.sourceId} · ${clock(clip.startSec)}–${clock(clip.endSec)}`}</To>
+            ),
+          ],
+          [t("Facts suggested by", "事实建议模型"), from.suggestionModel],
+          [t("Annotated by", "标注人"), names(from.annotatedBy)],
+          [t("Facts reviewed by", "事实审核"), review(from.extractionReviewedBy, from.extractionReviewMode)],
+          [t("Pair drafted by", "问答起草"), from.model ?? t("Templates", "模板")],
+          [t("Prompt's SHA-256", "提示词 SHA-256"), hash(from.promptSha256)],
+          [t("Pair edited by", "问答编辑"), names(from.qaEditedBy)],
+          [t("Pair reviewed by", "问答审核"), review(from.qaReviewedBy, from.qaReviewMode)],
+          [t("Corrected by", "修正人"), names(...from.correctedBy)],
+          [t("Also edited by", "其他编辑者"), names(...from.otherEditors)],
+          [
+            t("Task", "任务"),
+            <To key="task" path={`/tasks/${sample.taskId}`}>
+              #{sample.taskId}
+            </To>,
+          ],
+          [t("Exported", "导出时间"), sample.exportedAt && moment(sample.exportedAt)],
+        ]}
+      />
+      {sample.status === "APPROVED" && (
+        <Group>
+          <WithdrawButton id={sample.id} />
+        </Group>
+      )}
+    </Stack>
+  );
+}

@@ -1,0 +1,92 @@
+import { Badge, Button, Drawer, Group } from "@mantine/core";
+import { useState } from "react";
+import { useNavigate } from "react-router";
+import { useGet } from "../api/queries";
+import { ExportDialog } from "../exports/ExportDialog";
+import { several, t } from "../language";
+import { useProject } from "../shell/project";
+import { Aside, ChoiceFilter, List, Opener, useFilters } from "../ui/List";
+import { Page } from "../ui/Page";
+import { Picture } from "../ui/Picture";
+import { REVIEW_MODE, SAMPLE_TYPE, say, Tag, type Vocabulary } from "../ui/words";
+import { Provenance } from "./Provenance";
+
+const EXPORTED: Vocabulary<"false" | "true"> = { false: ["Not exported", "未导出"], true: ["Exported", "已导出"] };
+
+export function SamplesPage() {
+  const [{ id: projectId }, filters, navigate] = [useProject(), useFilters(), useNavigate()];
+  const [ids, set] = useState<number[]>([]);
+  const [isExporting, setExporting] = useState(false);
+  const wanted = {
+    exported: filters.choice("exported", EXPORTED) ?? ("all" as const),
+    sampleType: filters.choice("type", SAMPLE_TYPE),
+    reviewMode: filters.choice("review", REVIEW_MODE),
+  };
+  const opened = filters.id("open");
+  return (
+    <Page
+      title={t("Samples", "样本")}
+      about={t("Approved pairs. Open one to see what it rests on.", "已通过的问答对。点击可查看来源与证据。")}
+      actions={
+        <Button onClick={() => setExporting(true)}>
+          {ids.length > 0
+            ? t(`Export ${several(ids.length, "sample")}`, `导出 ${ids.length} 条样本`)
+            : t("New export", "新建导出")}
+        </Button>
+      }
+    >
+      <Group gap="xs">
+        <ChoiceFilter name="exported" label={t("Exported or not", "全部导出状态")} words={EXPORTED} />
+        <ChoiceFilter name="type" label={t("Any type", "全部类型")} words={SAMPLE_TYPE} />
+        <ChoiceFilter name="review" label={t("Any review", "全部审核方式")} words={REVIEW_MODE} />
+      </Group>
+      <List
+        query={useGet(
+          "/api/training/samples",
+          { query: { ...wanted, projectId, page: filters.page, order: "DESC" } },
+          { steady: true },
+        )}
+        selection={{ ids, set }}
+        empty={t("No such samples. Each approved QA pair becomes one.", "没有此类样本。问答对审核通过后即成为样本。")}
+        columns={[
+          [
+            t("Question and answer", "问题与答案"),
+            ({ id, question, answer, imageUrl }) => (
+              <Group wrap="nowrap" gap="sm">
+                {imageUrl && (
+                  <Picture
+                    url={imageUrl}
+                    alt=""
+                    loading="lazy"
+                    style={{ width: 56, height: 42, objectFit: "cover", flex: "none" }}
+                  />
+                )}
+                <div>
+                  <Opener id={id}>{question}</Opener>
+                  <Aside>{answer}</Aside>
+                </div>
+              </Group>
+            ),
+            "wide",
+          ],
+          [t("Type", "类型"), ({ sampleType }) => say(SAMPLE_TYPE, sampleType)],
+          [t("Review", "审核方式"), ({ reviewMode }) => reviewMode && <Tag words={REVIEW_MODE} value={reviewMode} />],
+          [
+            t("Export", "导出"),
+            ({ exportedAt }) => (
+              <Badge color={exportedAt ? "teal" : "gray"}>{say(EXPORTED, exportedAt ? "true" : "false")}</Badge>
+            ),
+          ],
+        ]}
+      />
+      {opened && (
+        <Drawer opened onClose={() => filters.set("open", null)} title={t(`Sample #${opened}`, `样本 #${opened}`)}>
+          <Provenance id={opened} />
+        </Drawer>
+      )}
+      {isExporting && (
+        <ExportDialog sampleIds={ids} onClose={() => setExporting(false)} onMade={() => navigate("/exports")} />
+      )}
+    </Page>
+  );
+}

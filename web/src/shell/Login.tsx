@@ -1,0 +1,101 @@
+import { Anchor, Center, Group, Modal, Paper, PasswordInput, Stack, Text, TextInput, Title } from "@mantine/core";
+import { call } from "../api/client";
+import { isExpired, login } from "../api/session";
+import { t } from "../language";
+import { remembered, useStore } from "../store";
+import { Form } from "../ui/actions";
+import { Brand, LanguageSwitch } from "./Brand";
+
+const lastCompany = remembered("company", "default");
+
+async function logIn(companyCode: string, username: string, password: string): Promise<void> {
+  const { token, user } = await call("post", "/api/auth/login", { body: { companyCode, username, password } });
+  lastCompany.set(companyCode);
+  login.set({ token, user, companyCode });
+}
+
+export function LoginPage() {
+  return (
+    <Center mih="100dvh" p="md">
+      <Stack w={380}>
+        <Group justify="space-between">
+          <Brand />
+          <LanguageSwitch />
+        </Group>
+        <Paper withBorder p="xl" shadow="xs">
+          <Form
+            confirm={t("Log in", "登录")}
+            action={({ text }) => logIn(text("company").trim(), text("username").trim(), text("password"))}
+          >
+            <div>
+              <Title order={1} size="h3">
+                {t("Welcome back", "欢迎回来")}
+              </Title>
+              <Text c="dimmed" size="sm">
+                {t("Training data, traceable to its evidence.", "每条训练数据，都有据可查。")}
+              </Text>
+            </div>
+            <TextInput
+              name="company"
+              label={t("Company code", "公司代码")}
+              defaultValue={lastCompany.get()}
+              required
+              withAsterisk={false}
+            />
+            <TextInput
+              name="username"
+              label={t("Username", "用户名")}
+              autoComplete="username"
+              autoFocus
+              required
+              withAsterisk={false}
+            />
+            <Password />
+          </Form>
+        </Paper>
+      </Stack>
+    </Center>
+  );
+}
+
+function Password() {
+  return (
+    <PasswordInput
+      name="password"
+      label={t("Password", "密码")}
+      autoComplete="current-password"
+      required
+      withAsterisk={false}
+      data-autofocus
+    />
+  );
+}
+
+/** The page stays as it is underneath, and its requests go on once the password is given. */
+export function LoginAgain() {
+  const current = useStore(login);
+  if (!useStore(isExpired) || !current) return null;
+  const { username } = current.user;
+  return (
+    <Modal
+      opened
+      onClose={() => {}}
+      withCloseButton={false}
+      title={t("Your login has expired", "登录已过期")}
+      zIndex={500}
+    >
+      <Form confirm={t("Log in", "登录")} action={({ text }) => logIn(current.companyCode, username, text("password"))}>
+        <Text size="sm" className="user-text">
+          {t(
+            `Nothing is lost. Log in again as ${username} to go on.`,
+            `内容不会丢失。请以 ${username} 重新登录后继续。`,
+          )}
+        </Text>
+        <Password />
+        <Anchor component="button" type="button" size="sm" ta="left" onClick={() => login.set(null)}>
+          {t("Use another account", "使用其他账号")}
+        </Anchor>
+      </Form>
+    </Modal>
+  );
+}

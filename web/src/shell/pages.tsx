@@ -1,0 +1,77 @@
+import {
+  BookOpenText,
+  Boxes,
+  ChartColumn,
+  FileText,
+  FolderKanban,
+  House,
+  ListChecks,
+  type LucideIcon,
+  MessagesSquare,
+  ScrollText,
+  Settings,
+  ShieldCheck,
+  Users,
+  Waypoints,
+} from "lucide-react";
+import { type ComponentType, lazy } from "react";
+import { AuditPage } from "../admin/AuditPage";
+import { ProjectsPage } from "../admin/ProjectsPage";
+import { SettingsPage } from "../admin/SettingsPage";
+import { UsersPage } from "../admin/UsersPage";
+import type { Role } from "../api/schema";
+import { ExportsPage } from "../exports/ExportsPage";
+import { FiguresPage } from "../figures/FiguresPage";
+import { GraphPage } from "../graph/GraphPage";
+import { HomePage } from "../home/HomePage";
+import { t } from "../language";
+import { SamplesPage } from "../samples/SamplesPage";
+import { SourcePage } from "../sources/SourcePage";
+import { SourcesPage } from "../sources/SourcesPage";
+import { ReviewPage } from "../tasks/ReviewPage";
+import { TasksPage } from "../tasks/TasksPage";
+import { TaskPage } from "../workspace/TaskPage";
+
+const ReferencePage = lazy(() => import("../admin/ReferencePage"));
+
+type Entry = { path: string; role: Role; Shown: ComponentType; label?: string; Icon?: LucideIcon };
+
+/** In the menu's groups. One without a label is reached by links only. */
+export const pages = (): [heading: string, entries: Entry[]][] => [
+  [
+    "",
+    [
+      { path: "/", role: "UPLOADER", Shown: HomePage, label: t("Home", "首页"), Icon: House },
+      { path: "/sources", role: "UPLOADER", Shown: SourcesPage, label: t("Sources", "资料"), Icon: FileText },
+      { path: "/sources/:id", role: "UPLOADER", Shown: SourcePage },
+      { path: "/tasks", role: "ANNOTATOR", Shown: TasksPage, label: t("Tasks", "任务"), Icon: ListChecks },
+      { path: "/tasks/:id", role: "ANNOTATOR", Shown: TaskPage },
+      { path: "/review", role: "REVIEWER", Shown: ReviewPage, label: t("Review", "审核"), Icon: ShieldCheck },
+    ],
+  ],
+  [
+    t("Results", "成果"),
+    [
+      { path: "/graph", role: "REVIEWER", Shown: GraphPage, label: t("Graph", "知识图谱"), Icon: Waypoints },
+      { path: "/samples", role: "ADMIN", Shown: SamplesPage, label: t("Samples", "样本"), Icon: MessagesSquare },
+      { path: "/exports", role: "ADMIN", Shown: ExportsPage, label: t("Exports", "导出与微调"), Icon: Boxes },
+      { path: "/figures", role: "REVIEWER", Shown: FiguresPage, label: t("Figures", "统计"), Icon: ChartColumn },
+    ],
+  ],
+  [
+    t("Company", "公司"),
+    [
+      { path: "/projects", role: "UPLOADER", Shown: ProjectsPage, label: t("Projects", "项目"), Icon: FolderKanban },
+      { path: "/users", role: "ADMIN", Shown: UsersPage, label: t("Users", "用户"), Icon: Users },
+      { path: "/settings", role: "ADMIN", Shown: SettingsPage, label: t("Settings", "设置"), Icon: Settings },
+      { path: "/audit", role: "ADMIN", Shown: AuditPage, label: t("Audit log", "审计日志"), Icon: ScrollText },
+      {
+        path: "/reference",
+        role: "UPLOADER",
+        Shown: ReferencePage,
+        label: t("API reference", "API 文档"),
+        Icon: BookOpenText,
+      },
+    ],
+  ],
+];

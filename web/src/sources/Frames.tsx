@@ -1,0 +1,106 @@
+import { Button, Checkbox, Group, Paper, SimpleGrid } from "@mantine/core";
+import { useState } from "react";
+import { call } from "../api/client";
+import { useGet } from "../api/queries";
+import type { Source } from "../api/schema";
+import { clock, number, several, t } from "../language";
+import { DialogButton, tell } from "../ui/actions";
+import { Pager, To, useFilters } from "../ui/List";
+import { Empty, Heading, Loaded } from "../ui/Page";
+import { Picture } from "../ui/Picture";
+import { TaskTypeField, taskTypeIn } from "./TaskTypeField";
+
+export function Frames({ source }: { source: Source }) {
+  const [chosen, setChosen] = useState<number[]>([]);
+  const query = useGet(
+    "/api/video/{sourceId}/frames",
+    { path: { sourceId: source.id }, query: { page: useFilters().page, pageSize: 30 } },
+    { steady: true },
+  );
+  const choose = (indexes: number[], isChosen: boolean) =>
+    setChosen([...chosen.filter((index) => !indexes.includes(index)), ...(isChosen ? indexes : [])]);
+  return (
+    <Loaded query={query}>
+      {(page) => {
+        const free = page.items.filter(({ taskId }) => taskId === null).map(({ frameIndex }) => frameIndex);
+        const areAllChosen = free.every((index) => chosen.includes(index));
+        if (page.total === 0) {
+          return (
+            <Paper withBorder>
+              <Empty>
+                {t(
+                  "No frames yet. Cut some, then choose those worth annotating.",
+                  "还没有视频帧。请先抽帧，再挑选值得标注的帧。",
+                )}
+              </Empty>
+            </Paper>
+          );
+        }
+        return (
+          <>
+            <Group gap="xs">
+              <Heading>
+                {t("Frames", "视频帧")} <span className="count">{number(page.total)}</span>
+              </Heading>
+              <Button
+                variant="subtle"
+                ml="auto"
+                disabled={free.length === 0}
+                onClick={() => choose(free, !areAllChosen)}
+              >
+                {areAllChosen && free.length > 0 ? t("Clear this page", "取消本页") : t("Choose this page", "选择本页")}
+              </Button>
+              <DialogButton
+                title={
+                  chosen.length > 0
+                    ? t(`Make ${several(chosen.length, "task")}`, `创建 ${chosen.length} 个任务`)
+                    : t("Make tasks of all frames", "为全部帧创建任务")
+                }
+                button={{ variant: chosen.length > 0 ? "filled" : "default" }}
+                action={async (fields) => {
+                  const body = {
+                    sourceId: source.id,
+                    taskType: taskTypeIn(fields),
+                    frameIndexes: chosen.length > 0 ? chosen : undefined,
+                  };
+                  const { created } = await call("post", "/api/tasks", { body });
+                  tell(t(`Made ${several(created, "task")}.`, `已创建 ${created} 个任务。`));
+                  setChosen([]);
+                }}
+              >
+                <TaskTypeField projectId={source.projectId} />
+              </DialogButton>
+            </Group>
+            <SimpleGrid cols={{ base: 2, sm: 3, md: 5, xl: 6 }} spacing="xs">
+              {page.items.map(({ frameIndex, timeSec, imageUrl, taskId }) => (
+                <Paper
+                  key={frameIndex}
+                  component="label"
+                  withBorder
+                  className="tile"
+                  mod={{ chosen: chosen.includes(frameIndex) }}
+                >
+                  <Picture url={imageUrl} alt="" loading="lazy" />
+                  <Group p={6} fz="xs" justify="space-between" mih={32}>
+                    {clock(timeSec)}
+                    {taskId === null ? (
+                      <Checkbox
+                        size="xs"
+                        aria-label={t(`Frame ${frameIndex}`, `第 ${frameIndex} 帧`)}
+                        checked={chosen.includes(frameIndex)}
+                        onChange={({ target }) => choose([frameIndex], target.checked)}
+                      />
+                    ) : (
+                      <To path={`/tasks/${taskId}`}>{t(`Task #${taskId}`, `任务 #${taskId}`)}</To>
+                    )}
+                  </Group>
+                </Paper>
+              ))}
+            </SimpleGrid>
+            <Pager page={page} />
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

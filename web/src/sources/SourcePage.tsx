@@ -1,0 +1,174 @@
+import { Alert, Button, Checkbox, Group, Paper, Tabs } from "@mantine/core";
+import { Download } from "lucide-react";
+import { useNavigate, useParams, useSearchParams } from "react-router";
+import { call } from "../api/client";
+import { useGet } from "../api/queries";
+import type { SourceDetail } from "../api/schema";
+import { useRole, useUser } from "../api/session";
+import { warnOfBatches } from "../exports/affected";
+import { clock, fileSize, moment, number, several, t } from "../language";
+import { TaskList } from "../tasks/TaskList";
+import { DialogButton, tell } from "../ui/actions";
+import { To } from "../ui/List";
+import { Details, Loaded, Page, Problem } from "../ui/Page";
+import { DATA_TYPE, say } from "../ui/words";
+import { Frames } from "./Frames";
+import { Preview } from "./Preview";
+import { ReadingFields } from "./ReadingFields";
+import { Related } from "./Related";
+import { isBeingRead, isUsable, SourceState } from "./state";
+import { TaskTypeField, taskTypeIn } from "./TaskTypeField";
+import { VideoJobs } from "./VideoJobs";
+
+export function SourcePage() {
+  const id = Number(useParams().id);
+  const query = useGet(
+    "/api/source/{id}",
+    { path: { id } },
+    { pollWhile: (source) => isBeingRead(source) || source.status === "PREPROCESSING" },
+  );
+  return <Loaded query={query}>{(source) => <Shown source={source} />}</Loaded>;
+}
+
+function Shown({ source }: { source: SourceDetail }) {
+  const [params, setParams] = useSearchParams();
+  const isAdmin = useRole("ADMIN");
+  const mayChange = useUser().id === source.uploaderId || isAdmin;
+  const hasFrames = isAdmin && source.dataType === "VIDEO" && isUsable(source);
+  const link = (id: number | null) => id && <To path={`/sources/${id}`}>#{id}</To>;
+  return (
+    <Page
+      title={source.title}
+      about={
+        <Group gap="xs">
+          <To path="/sources">{t("Sources", "资料")}</To>/ #{source.id} <SourceState source={source} />
+        </Group>
+      }
+      actions={<Actions source={source} mayChange={mayChange} />}
+    >
+      {source.errorMessage && <Problem title={t("It could not be read", "无法解析")}>{source.errorMessage}</Problem>}
+      {source.warnings.length > 0 && (
+        <Alert color="orange" title={t(several(source.warnings.length, "warning"), `${source.warnings.length} 条警告`)}>
+          <div className="user-text" style={{ maxHeight: 160, overflowY: "auto" }}>
+            {source.warnings.map(({ reason }) => reason).join("\n")}
+          </div>
+        </Alert>
+      )}
+      <Tabs
+        value={params.get("tab") ?? (hasFrames ? "frames" : "content")}
+        onChange={(tab) => setParams({ tab: String(tab) }, { replace: true })}
+      >
+        <Tabs.List mb="md">
+          {hasFrames && <Tabs.Tab value="frames">{t("Frames and jobs", "视频帧与处理")}</Tabs.Tab>}
+          <Tabs.Tab value="content">{t("Content", "内容")}</Tabs.Tab>
+          <Tabs.Tab value="related">
+            {t("Related documents", "关联文档")} <span className="count">{source.relatedDocs.length}</span>
+          </Tabs.Tab>
+          {isAdmin && <Tabs.Tab value="tasks">{t("Tasks", "任务")}</Tabs.Tab>}
+        </Tabs.List>
+        <Tabs.Panel value="content" className="beside">
+          <Preview source={source} />
+          <Paper withBorder p="md">
+            <Details
+              rows={[
+                [t("File", "文件"), source.fileName],
+                [t("Type", "类型"), say(DATA_TYPE, source.dataType)],
+                [t("Size", "大小"), fileSize(source.fileSize)],
+                [t("Encoding", "编码"), source.encoding],
+                [t("Pixels", "像素"), source.width && `${source.width} × ${source.height}`],
+                [t("Length", "时长"), source.durationSec && clock(source.durationSec)],
+                [t("Units", "单元数"), number(source.unitCount)],
+                [t("Same as", "重复于"), link(source.duplicateOf)],
+                [t("Describes", "来自视频"), link(source.parentSourceId)],
+                [t("Uploaded", "上传时间"), moment(source.createdAt)],
+              ]}
+            />
+          </Paper>
+        </Tabs.Panel>
+        <Tabs.Panel value="related" className="stack">
+          <Related source={source} mayChange={mayChange} />
+        </Tabs.Panel>
+        <Tabs.Panel value="frames" className="stack">
+          <VideoJobs source={source} />
+          <Frames source={source} />
+        </Tabs.Panel>
+        <Tabs.Panel value="tasks" className="stack">
+          <TaskList scope={{ sourceId: source.id }} />
+        </Tabs.Panel>
+      </Tabs>
+    </Page>
+  );
+}
+
+function Actions({ source, mayChange }: { source: SourceDetail; mayChange: boolean }) {
+  const isAdmin = useRole("ADMIN");
+  const navigate = useNavigate();
+  const path = { id: source.id };
+  const isUntouched = source.status === "PENDING" && !isBeingRead(source);
+  return (
+    <>
+      {source.downloadUrl && (
+        <Button component="a" href={source.downloadUrl} variant="default" leftSection={<Download size={15} />}>
+          {t("Original", "原文件")}
+        </Button>
+      )}
+      {mayChange && isUntouched && (source.dataType === "TEXT" || !isUsable(source)) && (
+        <DialogButton
+          title={t("Read again", "重新解析")}
+          action={({ text }) =>
+            call("post", "/api/source/{id}/reingest", {
+              path,
+              body: { encoding: text("encoding") || null, textField: text("textField") || undefined },
+            })
+          }
+        >
+          {source.dataType === "TEXT" && (
+            <ReadingFields
+              hasRecords={/\.(csv|tsv|jsonl)$/i.test(source.fileName)}
+              fieldHint={t("As before", "保持不变")}
+            />
+          )}
+        </DialogButton>
+      )}
+      {isAdmin && (
+        <DialogButton
+          title={t("Delete", "删除")}
+          about={t(
+            "Its files are removed and its tasks cancelled. This cannot be undone.",
+            "文件将被删除，任务将被取消，且无法恢复。",
+          )}
+          isDangerous
+          action={async ({ text }) => {
+            warnOfBatches(
+              (await call("delete", "/api/source/{id}", { path, query: { force: text("force") !== "" } }))
+                .affectedBatches,
+            );
+            await navigate("/sources");
+          }}
+        >
+          <Checkbox
+            name="force"
+            label={t(
+              "Even if it has saved or approved work. Its facts and samples are withdrawn.",
+              "即使已有保存或通过的标注也删除，其事实和样本将被撤回。",
+            )}
+          />
+        </DialogButton>
+      )}
+      {isAdmin && isUntouched && isUsable(source) && source.dataType !== "VIDEO" && (
+        <DialogButton
+          title={t("Make tasks", "创建任务")}
+          button={{ variant: "filled" }}
+          action={async (fields) => {
+            const { created } = await call("post", "/api/tasks", {
+              body: { sourceId: source.id, taskType: taskTypeIn(fields) },
+            });
+            tell(t(`Made ${several(created, "task")}.`, `已创建 ${created} 个任务。`));
+          }}
+        >
+          <TaskTypeField projectId={source.projectId} />
+        </DialogButton>
+      )}
+    </>
+  );
+}

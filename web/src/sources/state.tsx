@@ -1,0 +1,23 @@
+import { Badge, Group } from "@mantine/core";
+import type { Source } from "../api/schema";
+import { t } from "../language";
+import { INGEST_STATUS, SOURCE_STATUS, Tag } from "../ui/words";
+
+export const isBeingRead = ({ ingestStatus }: Source): boolean =>
+  ingestStatus === "UPLOADING" || ingestStatus === "PROCESSING";
+
+export const isUsable = ({ ingestStatus }: Source): boolean =>
+  ingestStatus === "COMPLETED" || ingestStatus === "PARTIAL_FAILED";
+
+export const needsTasks = (source: Source): boolean =>
+  isUsable(source) && source.status === "PENDING" && source.unitCount > 0 && source.duplicateOf === null;
+
+export function SourceState({ source }: { source: Source }) {
+  return (
+    <Group gap={4} wrap="nowrap">
+      {isUsable(source) && <Tag words={SOURCE_STATUS} value={source.status} />}
+      {source.ingestStatus !== "COMPLETED" && <Tag words={INGEST_STATUS} value={source.ingestStatus} />}
+      {source.duplicateOf !== null && <Badge color="yellow">{t("Duplicate", "重复")}</Badge>}
+    </Group>
+  );
+}

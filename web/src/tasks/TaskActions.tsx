@@ -1,0 +1,91 @@
+import { type ButtonProps, Select } from "@mantine/core";
+import { useNavigate } from "react-router";
+import { useUsers } from "../admin/users";
+import { call } from "../api/client";
+import type { Task } from "../api/schema";
+import { isAtLeast, useUser } from "../api/session";
+import { t } from "../language";
+import { ActionButton, DialogButton, Reason } from "../ui/actions";
+
+type Props = { task: Task; button?: ButtonProps };
+
+/** Takes a free task, or takes back one's own rejected work, and opens it. */
+export function TakeButton({ task, button }: Props) {
+  const user = useUser();
+  const navigate = useNavigate();
+  const isReturned = task.status === "REJECTED" && task.claimedBy === user.id;
+  if (!isReturned && task.status !== "UNCLAIMED") return null;
+  const take = async () => {
+    await call("post", isReturned ? "/api/tasks/{id}/reclaim" : "/api/tasks/{id}/claim", { path: { id: task.id } });
+    if (location.hash !== `#/tasks/${task.id}`) await navigate(`/tasks/${task.id}`);
+  };
+  return (
+    <ActionButton action={take} {...button}>
+      {isReturned ? t("Mend it", "去修改") : t("Claim", "领取")}
+    </ActionButton>
+  );
+}
+
+/** What a reviewer or an admin can do to a task from outside. */
+export function Steering({ task, button }: Props) {
+  const user = useUser();
+  const path = { id: task.id };
+  const is = (...statuses: Task["status"][]) => statuses.includes(task.status);
+  return (
+    <>
+      {isAtLeast(user, "REVIEWER") && is("APPROVED", "SUBMITTED", "CANCELLED") && (
+        <DialogButton
+          title={t("Reopen", "重新打开")}
+          about={t(
+            "It returns to the pool with its content. What was approved stands until it is approved again.",
+            "任务连同内容回到任务池。再次通过之前，已通过的结果仍然有效。",
+          )}
+          button={button}
+          action={({ text }) => call("post", "/api/tasks/{id}/reopen", { path, body: { reason: text("reason") } })}
+        >
+          <Reason />
+        </DialogButton>
+      )}
+      {isAtLeast(user, "ADMIN") && is("UNCLAIMED", "IN_PROGRESS", "REJECTED") && (
+        <DialogButton
+          title={t("Assign", "指派")}
+          button={button}
+          action={({ text }) =>
+            call("put", "/api/tasks/{id}/reassign", {
+              path,
+              body: { userId: Number(text("user")), reason: text("reason") },
+            })
+          }
+        >
+          <Assignee />
+          <Reason />
+        </DialogButton>
+      )}
+      {isAtLeast(user, "ADMIN") && !is("APPROVED", "CANCELLED") && (
+        <DialogButton
+          title={t("Cancel task", "取消任务")}
+          about={t(
+            "Its source can finish without it. Reopening brings it back.",
+            "资料无需此任务即可完成。重新打开可以恢复它。",
+          )}
+          button={button}
+          isDangerous
+          action={({ text }) =>
+            call("post", "/api/tasks/{id}/cancel", { path, body: { reason: text("reason") || null } })
+          }
+        >
+          <Reason required={false} />
+        </DialogButton>
+      )}
+    </>
+  );
+}
+
+function Assignee() {
+  const able = useUsers().data?.filter((user) => user.status === "ACTIVE" && isAtLeast(user, "ANNOTATOR")) ?? [];
+  const data = able.map(({ id, username, realName }) => ({
+    value: String(id),
+    label: realName ? `${realName} (${username})` : username,
+  }));
+  return <Select name="user" label={t("To", "指派给")} data={data} searchable required />;
+}

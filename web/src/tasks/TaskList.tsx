@@ -1,0 +1,42 @@
+import { Group } from "@mantine/core";
+import { useState } from "react";
+import { useUsers } from "../admin/users";
+import { useGet } from "../api/queries";
+import { t } from "../language";
+import { List } from "../ui/List";
+import { BulkMenu } from "./BulkMenu";
+import { useBulk } from "./bulk";
+import { priorityColumn, statusColumn, TaskFilters, taskColumns, useTaskFilters } from "./columns";
+
+/** An admin's view of every task of a project or a source. */
+export function TaskList({ scope }: { scope: { projectId: number } | { sourceId: number } }) {
+  const { page, kind, status } = useTaskFilters();
+  const [ids, set] = useState<number[]>([]);
+  const [bulk, users] = [useBulk(), useUsers().data];
+  const filter = { ...scope, ...kind, status };
+  return (
+    <>
+      <Group gap="xs">
+        <TaskFilters withStatus />
+        <BulkMenu
+          actions={["APPROVE", "PRIORITIZE", "SUGGEST", "ACCEPT", "REGENERATE_QA", "REOPEN", "CANCEL"]}
+          selection={{ ids, set }}
+          filter={filter}
+          start={bulk.start}
+        />
+      </Group>
+      {bulk.report}
+      <List
+        query={useGet("/api/tasks", { query: { ...filter, page, order: "DESC" } }, { steady: true })}
+        selection={{ ids, set }}
+        empty={t("No tasks here. They are made from sources.", "这里没有任务。任务由资料创建。")}
+        columns={[
+          ...taskColumns(),
+          statusColumn(),
+          [t("Holder", "负责人"), ({ claimedBy }) => users?.find(({ id }) => id === claimedBy)?.username],
+          priorityColumn(),
+        ]}
+      />
+    </>
+  );
+}

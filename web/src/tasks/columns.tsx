@@ -1,0 +1,51 @@
+import type { Task } from "../api/schema";
+import { clock, t } from "../language";
+import { SMALL } from "../ui/actions";
+import { Aside, ChoiceFilter, type Column, To, useFilters } from "../ui/List";
+import { DATA_TYPE, PHASE, say, TASK_STATUS, Tag } from "../ui/words";
+import { TakeButton } from "./TaskActions";
+
+export const taskColumns = (): Column<Task>[] => [
+  [t("Task", "任务"), ({ id }) => <To path={`/tasks/${id}`}>#{id}</To>],
+  [
+    t("Source", "资料"),
+    ({ id, sourceTitle, videoUnitInfo, rejectReason, reopenReason }) => (
+      <>
+        <To path={`/tasks/${id}`}>{sourceTitle + (videoUnitInfo ? ` · ${clock(videoUnitInfo.timeSec)}` : "")}</To>
+        <Aside color="red">{rejectReason && t("Rejected: ", "驳回原因：") + rejectReason}</Aside>
+        <Aside color="orange.8">{reopenReason && t("Reopened: ", "重新打开：") + reopenReason}</Aside>
+      </>
+    ),
+    "wide",
+  ],
+  [t("Type", "类型"), ({ dataType }) => say(DATA_TYPE, dataType)],
+  [t("Phase", "阶段"), ({ phase }) => say(PHASE, phase)],
+];
+
+export const statusColumn = (): Column<Task> => [
+  t("Status", "状态"),
+  ({ status }) => <Tag words={TASK_STATUS} value={status} />,
+];
+
+export const priorityColumn = (): Column<Task> => [t("Priority", "优先级"), ({ priority }) => priority || "", "number"];
+
+export const takeColumn = (): Column<Task> => ["", (task) => <TakeButton task={task} button={SMALL} />];
+
+export function useTaskFilters() {
+  const filters = useFilters();
+  return {
+    page: filters.page,
+    kind: { dataType: filters.choice("type", DATA_TYPE), phase: filters.choice("phase", PHASE) },
+    status: filters.choice("status", TASK_STATUS),
+  };
+}
+
+export function TaskFilters({ withStatus }: { withStatus?: boolean }) {
+  return (
+    <>
+      <ChoiceFilter name="phase" label={t("Any phase", "全部阶段")} words={PHASE} />
+      <ChoiceFilter name="type" label={t("Any type", "全部类型")} words={DATA_TYPE} />
+      {withStatus && <ChoiceFilter name="status" label={t("Any status", "全部状态")} words={TASK_STATUS} />}
+    </>
+  );
+}

@@ -1,0 +1,138 @@
+import { Button, type ButtonProps, Group, Modal, type ModalProps, Stack, Text, Textarea } from "@mantine/core";
+import { notifications } from "@mantine/notifications";
+import { type ReactNode, useRef, useState } from "react";
+import { messageOf } from "../api/error";
+import { refresh } from "../api/queries";
+import { t } from "../language";
+import { Problem } from "./Page";
+
+export const tell = (message: string) => notifications.show({ message, color: "teal" });
+
+export const complain = (error: unknown) =>
+  notifications.show({ message: messageOf(error), color: "red", autoClose: 8000 });
+
+/** Runs one action at a time, then reads the screen again: also after a refusal, which often means it was stale. */
+export function useAction(onError: (error: unknown) => void = complain) {
+  const [isBusy, setBusy] = useState(false);
+  const running = useRef(false);
+  async function run(action: () => Promise<unknown>): Promise<void> {
+    if (running.current) return;
+    running.current = true;
+    setBusy(true);
+    await action().catch(onError);
+    running.current = false;
+    setBusy(false);
+    void refresh();
+  }
+  return { run, isBusy };
+}
+
+export function ActionButton({ action, ...props }: ButtonProps & { action: () => Promise<unknown> }) {
+  const { run, isBusy } = useAction();
+  return <Button loading={isBusy} onClick={() => run(action)} {...props} />;
+}
+
+export type Fields = { text: (name: string) => string; number: (name: string) => number | undefined };
+
+type FormProps = {
+  action: (fields: Fields) => Promise<unknown>;
+  confirm: string;
+  isDangerous?: boolean;
+  onCancel?: () => void;
+  children?: ReactNode;
+};
+
+/** Its inputs are read by `name`. A refusal shows inside it, and what was typed stays. */
+export function Form({ action, confirm, isDangerous, onCancel, children }: FormProps) {
+  const [error, setError] = useState<unknown>(null);
+  const { run, isBusy } = useAction(setError);
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        event.stopPropagation();
+        const data = new FormData(event.currentTarget);
+        const text = (name: string) => String(data.get(name) ?? "");
+        setError(null);
+        void run(() => action({ text, number: (name) => (text(name) ? Number(text(name)) : undefined) }));
+      }}
+      onKeyDown={(event) => {
+        const isChord = event.key === "Enter" && (event.ctrlKey || event.metaKey);
+        if (isChord && !event.nativeEvent.isComposing) event.currentTarget.requestSubmit();
+      }}
+    >
+      <Stack>
+        {children}
+        {error !== null && <Problem>{messageOf(error)}</Problem>}
+        <Group justify="flex-end" gap="xs">
+          {onCancel && (
+            <Button variant="default" onClick={onCancel}>
+              {t("Cancel", "取消")}
+            </Button>
+          )}
+          <Button type="submit" loading={isBusy} color={isDangerous ? "red" : undefined}>
+            {confirm}
+          </Button>
+        </Group>
+      </Stack>
+    </form>
+  );
+}
+
+export type DialogProps = Omit<FormProps, "onCancel" | "confirm"> & {
+  title: string;
+  confirm?: string;
+  about?: ReactNode;
+  size?: ModalProps["size"];
+};
+
+export function Dialog({
+  title,
+  about,
+  size,
+  action,
+  confirm,
+  children,
+  onClose,
+  isDangerous,
+}: DialogProps & { onClose: () => void }) {
+  return (
+    <Modal opened onClose={onClose} title={title} size={size} closeOnClickOutside={false}>
+      <Form
+        action={(fields) => action(fields).then(onClose)}
+        confirm={confirm ?? title}
+        isDangerous={isDangerous}
+        onCancel={onClose}
+      >
+        {about && (
+          <Text size="sm" className="user-text">
+            {about}
+          </Text>
+        )}
+        {children}
+      </Form>
+    </Modal>
+  );
+}
+
+export function DialogButton({ label, button, ...dialog }: DialogProps & { label?: string; button?: ButtonProps }) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <Button variant="default" {...button} onClick={() => setOpen(true)}>
+        {label ?? dialog.title}
+      </Button>
+      {isOpen && <Dialog {...dialog} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+export function Reason({ required = true }: { required?: boolean }) {
+  const label = required ? t("Reason", "原因") : t("Reason (optional)", "原因（选填）");
+  return (
+    <Textarea name="reason" label={label} required={required} maxLength={2000} autosize minRows={3} data-autofocus />
+  );
+}
+
+/** For a button in a table's row. */
+export const SMALL: ButtonProps = { size: "compact-sm", variant: "subtle" };

@@ -1,0 +1,106 @@
+import { Badge, Button, Group, Paper, Text } from "@mantine/core";
+import { diffWords } from "diff";
+import { Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { t } from "../language";
+import { Tool } from "../ui/Tool";
+import { type Editor, rowId } from "./editor";
+import type { Row } from "./rows";
+
+type Props<Item> = {
+  editor: Editor<Item>;
+  row: Row<Item>;
+  index: number;
+  heading?: ReactNode;
+  tags?: ReactNode;
+  children?: ReactNode;
+};
+
+/** One row: its number, what became of it, its problem, and whatever its kind shows. */
+export function Card<Item>({ editor, row, index, heading, tags, children }: Props<Item>) {
+  const { key, item } = row;
+  const { describe } = editor.draft.kind;
+  const change = editor.comparison?.changes.get(key);
+  const problem = editor.problems.get(key);
+  return (
+    <Paper
+      component="li"
+      withBorder
+      id={rowId(key)}
+      className="card"
+      aria-current={editor.active === row}
+      mod={{ suggested: row.isSuggested, faulty: problem !== undefined }}
+      onClick={() => editor.draft.rows.some((other) => other.key === key) && editor.activate(key)}
+      onFocus={() => editor.activate(key)}
+      onMouseEnter={() => editor.hover(key)}
+      onMouseLeave={() => editor.hover(undefined)}
+    >
+      <Group gap="xs" wrap="nowrap" align="flex-start">
+        <span className="ordinal">{index + 1}</span>
+        <div style={{ flex: 1, minWidth: 0 }}>{heading}</div>
+        <Group gap={4} wrap="nowrap" mih={28}>
+          {tags}
+          {change?.type === "edited" && <Badge color="orange">{t("Edited", "已修改")}</Badge>}
+          {change?.type === "added" && <Badge color="teal">{t("Added", "新增")}</Badge>}
+          {editor.mode !== "view" && (
+            <Tool
+              label={t("Remove", "删除")}
+              onClick={(event) => {
+                event.stopPropagation();
+                editor.remove(key);
+              }}
+            >
+              <Trash2 size={15} />
+            </Tool>
+          )}
+        </Group>
+      </Group>
+      <div className="card-body">
+        {change?.type === "edited" && <Difference was={describe(change.was)} now={describe(item)} />}
+        {children}
+        {problem && (
+          <Text size="sm" c="red" role="alert" className="user-text">
+            {problem}
+          </Text>
+        )}
+      </div>
+    </Paper>
+  );
+}
+
+const WORDS = new Intl.Segmenter("zh", { granularity: "word" });
+
+function Difference({ was, now }: { was: string; now: string }) {
+  if (was === now) return null;
+  let offset = 0;
+  const parts = diffWords(was, now, { intlSegmenter: WORDS }).map(({ value, added, removed }) => {
+    offset += value.length;
+    const Part = added ? "ins" : removed ? "del" : "span";
+    return <Part key={offset}>{value}</Part>;
+  });
+  return <div className="difference user-text">{parts}</div>;
+}
+
+/** For a reviewer: how the rows differ from the proposal, and what of it is gone. */
+export function Changes<Item>({ editor: { comparison, draft } }: { editor: Editor<Item> }) {
+  if (!comparison || (!comparison.isWithProposal && comparison.removed.length === 0)) return null;
+  const count = (type: string) => [...comparison.changes.values()].filter((change) => change.type === type).length;
+  const [kept, edited, added, removed] = [count("kept"), count("edited"), count("added"), comparison.removed.length];
+  return (
+    <Paper p="sm" className="changes" fz="sm">
+      {comparison.isWithProposal &&
+        t(
+          `Against the suggestion: ${kept} kept, ${edited} edited, ${added} added, ${removed} removed.`,
+          `与建议相比：保留 ${kept} 条，修改 ${edited} 条，新增 ${added} 条，删除 ${removed} 条。`,
+        )}
+      {comparison.removed.map((item) => (
+        <Group key={draft.kind.identity(item)} justify="space-between" wrap="nowrap" align="flex-start" mt={4}>
+          <del className="user-text">{draft.kind.describe(item)}</del>
+          <Button size="compact-xs" variant="subtle" flex="none" onClick={() => draft.add(item)}>
+            {t("Restore", "恢复")}
+          </Button>
+        </Group>
+      ))}
+    </Paper>
+  );
+}

@@ -1,0 +1,181 @@
+import { Button, Group, Kbd, Text } from "@mantine/core";
+import { useState } from "react";
+import { useNavigate } from "react-router";
+import { call } from "../api/client";
+import type { AffectedBatch } from "../api/schema";
+import { useRole } from "../api/session";
+import { warnOfBatches } from "../exports/affected";
+import { several, t } from "../language";
+import { claimNext, nextToReview, useOpenTask } from "../tasks/next";
+import { Steering, TakeButton } from "../tasks/TaskActions";
+import { ActionButton, Dialog, DialogButton, Reason, useAction } from "../ui/actions";
+import type { Editor } from "./editor";
+import { CHORD } from "./Keys";
+import { useShortcuts } from "./shortcuts";
+
+type Decision<Item> = { revision: number; items?: Item[]; nothingToLabel: boolean };
+type Decide<Item> = (decision: Decision<Item>) => Promise<{ affectedBatches?: AffectedBatch[] }>;
+export type Verdicts<Item> = {
+  submit: Decide<Item>;
+  approve: Decide<Item>;
+  reject: (reason: string) => Promise<unknown>;
+};
+
+type Props<Item> = { editor: Editor<Item>; verdicts: Verdicts<Item> };
+
+const QUIET = { variant: "subtle", color: "gray" };
+
+export function Decisions<Item>({ editor, verdicts }: Props<Item>) {
+  const { task, mode } = editor;
+  const isReviewer = useRole("REVIEWER");
+  return (
+    <Group component="footer" gap="xs" px="md" py="xs">
+      {mode === "edit" && <Leaving editor={editor} />}
+      <Steering task={task} button={QUIET} />
+      <Group gap="xs" ml="auto">
+        {mode === "view" && task.status === "SUBMITTED" && isReviewer && (
+          <Text size="sm" c="dimmed">
+            {t("You worked on this, so someone else reviews it.", "你参与过此任务，须由其他人审核。")}
+          </Text>
+        )}
+        {mode === "view" && <TakeButton task={task} />}
+        {mode === "edit" && <Submitting editor={editor} verdicts={verdicts} />}
+        {mode === "review" && <Reviewing editor={editor} verdicts={verdicts} />}
+      </Group>
+    </Group>
+  );
+}
+
+/** Sends the rows, and shows the first that is at fault if they cannot go. */
+async function conclude<Item>(
+  { draft, activate }: Editor<Item>,
+  decide: Decide<Item>,
+  withItems: boolean,
+): Promise<boolean> {
+  const isDone = await draft.finish(async ({ items, revision }) => {
+    const decision = withItems ? { items, nothingToLabel: items.length === 0 } : { nothingToLabel: false };
+    warnOfBatches((await decide({ revision, ...decision })).affectedBatches);
+  });
+  const [faulty] = draft.state.get().problems.keys();
+  if (faulty) activate(faulty);
+  return isDone;
+}
+
+function Leaving<Item>({ editor: { task, draft } }: { editor: Editor<Item> }) {
+  const open = useOpenTask();
+  const navigate = useNavigate();
+  const path = { id: task.id };
+  return (
+    <>
+      <DialogButton
+        title={t("Skip", "跳过")}
+        about={t(
+          "It returns to the pool with your draft, and is not offered to you again.",
+          "任务连同草稿回到任务池，之后不再分配给你。",
+        )}
+        button={QUIET}
+        action={async ({ text }) => {
+          await draft.flush();
+          await call("post", "/api/tasks/{id}/skip", { path, body: { reason: text("reason") || null } });
+          await open(claimNext(task.projectId, task.phase));
+        }}
+      >
+        <Reason required={false} />
+      </DialogButton>
+      <ActionButton
+        {...QUIET}
+        action={async () => {
+          await draft.flush();
+          await call("post", "/api/tasks/{id}/unclaim", { path });
+          await navigate("/tasks");
+        }}
+      >
+        {t("Put back", "放回任务池")}
+      </ActionButton>
+    </>
+  );
+}
+
+function Submitting<Item>({ editor, verdicts }: Props<Item>) {
+  const { task, rows, draft } = editor;
+  const open = useOpenTask();
+  const navigate = useNavigate();
+  const { run, isBusy } = useAction();
+  const [isAsking, setAsking] = useState(false);
+  const isEmpty = rows.every(({ item }) => draft.kind.isBlank(item));
+  const suggested = rows.filter((row) => row.isSuggested).length;
+  async function submit(goesOn: boolean) {
+    if (!(await conclude(editor, verdicts.submit, true))) return;
+    await (goesOn ? open(claimNext(task.projectId, task.phase)) : navigate("/"));
+  }
+  // An empty task is confirmed, or a chord pressed twice would pass over the next one unread.
+  const submitAndGoOn = () => (isEmpty ? setAsking(true) : run(() => submit(true)));
+  useShortcuts({ "mod+enter": submitAndGoOn });
+  const nothing = t("Nothing to label", "无可标注内容");
+  const label = suggested
+    ? t(`Accept ${several(suggested, "suggestion")} and submit`, `采纳 ${suggested} 条建议并提交`)
+    : t("Submit and next", "提交并继续");
+  return (
+    <>
+      {!isEmpty && (
+        <Button variant="default" disabled={isBusy} onClick={() => run(() => submit(false))}>
+          {t("Submit and stop", "提交并结束")}
+        </Button>
+      )}
+      <Button
+        variant={isEmpty ? "default" : "filled"}
+        loading={isBusy}
+        onClick={submitAndGoOn}
+        rightSection={<Kbd size="xs">{CHORD}+↵</Kbd>}
+      >
+        {isEmpty ? nothing : label}
+      </Button>
+      {isAsking && (
+        <Dialog
+          title={nothing}
+          confirm={t("Submit it empty", "提交空结果")}
+          about={t("You are saying that there is nothing here worth labelling.", "你确认这里没有值得标注的内容。")}
+          action={() => submit(true)}
+          onClose={() => setAsking(false)}
+        />
+      )}
+    </>
+  );
+}
+
+function Reviewing<Item>({ editor, verdicts }: Props<Item>) {
+  const { task, draft } = editor;
+  const open = useOpenTask();
+  const { run, isBusy } = useAction();
+  const [isRejecting, setRejecting] = useState(false);
+  const approve = () =>
+    run(async () => {
+      if (await conclude(editor, verdicts.approve, draft.isChanged)) await open(nextToReview(task.projectId));
+    });
+  useShortcuts({ a: approve, "mod+enter": approve, r: () => setRejecting(true) });
+  return (
+    <>
+      <Button variant="light" color="red" onClick={() => setRejecting(true)} rightSection={<Kbd size="xs">R</Kbd>}>
+        {t("Reject", "驳回")}
+      </Button>
+      <Button color="teal.8" loading={isBusy} onClick={approve} rightSection={<Kbd size="xs">A</Kbd>}>
+        {draft.isChanged ? t("Approve with corrections", "修正后通过") : t("Approve", "通过")}
+      </Button>
+      {isRejecting && (
+        <Dialog
+          title={t("Reject", "驳回")}
+          about={draft.isChanged && t("Your corrections do not go with a rejection.", "驳回时不会保留你的修正。")}
+          isDangerous
+          onClose={() => setRejecting(false)}
+          action={async ({ text }) => {
+            await verdicts.reject(text("reason"));
+            draft.discard();
+            await open(nextToReview(task.projectId));
+          }}
+        >
+          <Reason />
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,149 @@
+import { Alert, Button, Group, Kbd, Paper, Text, Title } from "@mantine/core";
+import { useDocumentTitle } from "@mantine/hooks";
+import { BookOpen, Check, CloudOff, Redo2, TriangleAlert, Undo2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { clock, t } from "../language";
+import { useProjects } from "../shell/project";
+import { remembered, useStore } from "../store";
+import { To } from "../ui/List";
+import { Tool } from "../ui/Tool";
+import { PHASE, say, TASK_STATUS, Tag } from "../ui/words";
+import { Decisions, type Verdicts } from "./Decisions";
+import type { Editor } from "./editor";
+import { History } from "./History";
+import { type Key, Keys } from "./Keys";
+import { Leftovers } from "./Leftovers";
+import { useShortcuts } from "./shortcuts";
+
+const showsGuidelines = remembered("guidelines", true);
+
+type Props<Item> = {
+  editor: Editor<Item>;
+  verdicts: Verdicts<Item>;
+  keys: Key[];
+  material: ReactNode;
+  children: ReactNode;
+};
+
+/** What every task has: the material on the left, the rows on the right, and the decisions below. */
+export function Desk<Item>({ editor, verdicts, keys, material, children }: Props<Item>) {
+  const { task, mode, draft } = editor;
+  const guidelines = useProjects().data?.find(({ id }) => id === task.projectId)?.guidelines;
+  const areShown = useStore(showsGuidelines);
+  const toggle = () => showsGuidelines.set(!areShown);
+  useShortcuts({ g: toggle });
+  useDocumentTitle(`${task.sourceTitle} · label-backend`);
+  return (
+    <div className="desk" data-mode={mode}>
+      <Group component="header" gap="xs" px="md" py="xs">
+        <Title order={1} size="h5" className="one-line" maw="40%">
+          <To path={`/sources/${task.sourceId}`}>{task.sourceTitle}</To>
+        </Title>
+        <Text size="sm" c="dimmed">
+          #{task.id} · {say(PHASE, task.phase)}
+          {task.videoUnitInfo && ` · ${clock(task.videoUnitInfo.timeSec)}`}
+        </Text>
+        <Tag words={TASK_STATUS} value={task.status} />
+        <Group gap={4} ml="auto">
+          {mode === "edit" && <SaveStatus editor={editor} />}
+          {mode !== "view" && (
+            <>
+              <Tool label={t("Undo", "撤销")} onClick={draft.undo} disabled={!editor.canUndo}>
+                <Undo2 size={17} />
+              </Tool>
+              <Tool label={t("Redo", "重做")} onClick={draft.redo} disabled={!editor.canRedo}>
+                <Redo2 size={17} />
+              </Tool>
+            </>
+          )}
+          <History task={task} />
+          <Keys mode={mode} own={keys} />
+          {guidelines && (
+            <Button
+              size="compact-sm"
+              variant={areShown ? "light" : "subtle"}
+              leftSection={<BookOpen size={15} />}
+              rightSection={<Kbd size="xs">G</Kbd>}
+              onClick={toggle}
+              aria-pressed={areShown}
+            >
+              {t("Guidelines", "标注规范")}
+            </Button>
+          )}
+        </Group>
+      </Group>
+      <div className="panes">
+        <section className="material">
+          {guidelines && areShown && (
+            <Paper withBorder p="sm" fz="sm" className="guidelines user-text">
+              {guidelines}
+            </Paper>
+          )}
+          {material}
+        </section>
+        <section className="work">
+          <Notices editor={editor} />
+          {children}
+        </section>
+      </div>
+      <Decisions editor={editor} verdicts={verdicts} />
+    </div>
+  );
+}
+
+function SaveStatus<Item>({ editor }: { editor: Editor<Item> }) {
+  const { draft, rows, status } = editor;
+  const isPartial = rows.some(({ item }) => draft.kind.lacks(item) && !draft.kind.isBlank(item));
+  const [icon, color, words] = {
+    saved: [
+      <Check key="icon" size={14} />,
+      "dimmed",
+      isPartial ? t("Saved, except unfinished rows", "已保存（未填完的除外）") : t("Saved", "已保存"),
+    ] as const,
+    unsaved: [null, "dimmed", t("Saving…", "保存中…")] as const,
+    unreachable: [
+      <CloudOff key="icon" size={14} />,
+      "orange.8",
+      t("No connection. Kept in this browser", "连接中断，已暂存在本浏览器"),
+    ] as const,
+    refused: [
+      <TriangleAlert key="icon" size={14} />,
+      "red",
+      t("Not saved. Kept in this browser", "未能保存，已暂存在本浏览器"),
+    ] as const,
+  }[status];
+  return (
+    <Group gap={4} c={color} fz="xs" mr="xs" role="status">
+      {icon}
+      {words}
+    </Group>
+  );
+}
+
+function Notices<Item>({ editor }: { editor: Editor<Item> }) {
+  const { task, draft, refusal } = editor;
+  return (
+    <>
+      {task.rejectReason && (
+        <Alert color="red" title={t("Why it was rejected", "驳回原因")} className="user-text">
+          {task.rejectReason}
+        </Alert>
+      )}
+      {task.reopenReason && (
+        <Alert color="yellow" title={t("Why it was reopened", "重新打开的原因")} className="user-text">
+          {task.reopenReason}
+        </Alert>
+      )}
+      {editor.wasMerged && (
+        <Alert color="yellow" withCloseButton closeButtonLabel={t("Close", "关闭")} onClose={draft.dismissMerge}>
+          {t(
+            "This task was also changed elsewhere. Both sets of changes are below: check them before you go on.",
+            "此任务在别处也被修改过。两边的修改都已保留在下方，请检查后再继续。",
+          )}
+        </Alert>
+      )}
+      {editor.status === "refused" && editor.problems.size === 0 && <Alert color="red">{refusal}</Alert>}
+      <Leftovers editor={editor} />
+    </>
+  );
+}

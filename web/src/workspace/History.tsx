@@ -1,0 +1,35 @@
+import { Popover, ScrollArea, Text, Timeline } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { History as Icon } from "lucide-react";
+import type { TaskDetail } from "../api/schema";
+import { moment, t } from "../language";
+import { Aside } from "../ui/List";
+import { Tool } from "../ui/Tool";
+import { say, TASK_STATUS } from "../ui/words";
+
+export function History({ task }: { task: TaskDetail }) {
+  const [isOpen, { toggle, close }] = useDisclosure();
+  return (
+    <Popover opened={isOpen} onDismiss={close} position="bottom-end" shadow="md" width={340}>
+      <Popover.Target>
+        <Tool label={t("History", "流转记录")} onClick={toggle}>
+          <Icon size={17} />
+        </Tool>
+      </Popover.Target>
+      <Popover.Dropdown>
+        <ScrollArea.Autosize mah="60dvh">
+          <Timeline bulletSize={12} lineWidth={2} active={task.history.length} fz="sm">
+            {task.history.map((step) => (
+              <Timeline.Item key={`${step.createdAt} ${step.toStatus}`} title={say(TASK_STATUS, step.toStatus)}>
+                <Aside>{`${step.operatorName ?? t("The system", "系统")} · ${moment(step.createdAt)}`}</Aside>
+                <Text size="sm" className="user-text">
+                  {step.note}
+                </Text>
+              </Timeline.Item>
+            ))}
+          </Timeline>
+        </ScrollArea.Autosize>
+      </Popover.Dropdown>
+    </Popover>
+  );
+}

@@ -1,0 +1,132 @@
+import { useWindowEvent } from "@mantine/hooks";
+import { useEffect, useMemo, useState } from "react";
+import { mayPass } from "../api/error";
+import { refresh } from "../api/queries";
+import type { TaskDetail, User } from "../api/schema";
+import { useUser } from "../api/session";
+import { useStore } from "../store";
+import { Copy, type Saved } from "./copy";
+import { Draft, type DraftState, type Server } from "./draft";
+import { type Comparison, compare, type Kind, type Row } from "./rows";
+import { useShortcuts } from "./shortcuts";
+
+export type Mode = "edit" | "review" | "view";
+
+export function modeOf(task: TaskDetail, user: User): Mode {
+  if (task.status === "IN_PROGRESS" && task.claimedBy === user.id) return "edit";
+  return task.canReview ? "review" : "view";
+}
+
+export const copyOf = <Item>(user: User, task: TaskDetail, mode: Mode): Copy<Item> =>
+  new Copy(`${user.companyId}.${user.id}.${task.id}.${mode}`);
+
+type Setup<Item> = Required<Server<Item>> & {
+  task: TaskDetail;
+  mode: Mode;
+  kind: Kind<Item>;
+  saved: Saved<Item>;
+  areSuggested?: boolean;
+  /** What a reviewer's view is compared with. Without one, it is what was submitted. */
+  proposal?: Item[];
+};
+
+export type Editor<Item> = DraftState<Item> & {
+  task: TaskDetail;
+  mode: Mode;
+  draft: Draft<Item>;
+  saved: Saved<Item>;
+  comparison?: Comparison<Item> & { isWithProposal: boolean };
+  active?: Row<Item>;
+  activate: (key: string | undefined) => void;
+  /** Makes a row active and puts the caret in its input of that name, or its first. */
+  focus: (key: string, field?: string) => void;
+  remove: (key: string) => void;
+  hovered?: Row<Item>;
+  hover: (key: string | undefined) => void;
+};
+
+export const rowId = (key: string): string => `row-${key}`;
+
+export function leaveField(): void {
+  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+}
+
+export function useEditor<Item>({
+  task,
+  mode,
+  kind,
+  saved,
+  areSuggested,
+  proposal,
+  load,
+  save,
+}: Setup<Item>): Editor<Item> {
+  const user = useUser();
+  const [draft] = useState(() => {
+    // A refusal can mean that the task has changed hands, which reading it again will show.
+    const checkedSave: typeof save = (items) =>
+      save(items).catch((error) => {
+        if (!mayPass(error)) void refresh();
+        throw error;
+      });
+    const server = { load, save: mode === "edit" ? checkedSave : undefined };
+    return new Draft(kind, saved, server, copyOf(user, task, mode), areSuggested);
+  });
+  const state = useStore(draft.state);
+  const { rows, problems } = state;
+  const [activeKey, activate] = useState(rows.find((row) => row.isSuggested)?.key);
+  const [hoveredKey, hover] = useState<string>();
+  const [caret, setCaret] = useState<{ key: string; field?: string }>();
+  const active = rows.find(({ key }) => key === activeKey);
+
+  useEffect(() => draft.open(), [draft]);
+  useEffect(() => draft.notice(saved), [draft, saved]);
+  useWindowEvent("online", () => draft.flush());
+  useWindowEvent("beforeunload", (event) => draft.isAtRisk && event.preventDefault());
+  useEffect(() => {
+    if (activeKey) document.getElementById(rowId(activeKey))?.scrollIntoView({ block: "nearest" });
+  }, [activeKey]);
+  useEffect(() => {
+    const selector = caret?.field ? `[name=${caret.field}]` : "input, textarea";
+    if (caret) document.getElementById(rowId(caret.key))?.querySelector<HTMLElement>(selector)?.focus();
+  }, [caret]);
+
+  const baseline = proposal ?? saved.items;
+  const comparison = useMemo(
+    () =>
+      mode === "review" ? { ...compare(kind, baseline, rows), isWithProposal: proposal !== undefined } : undefined,
+    [mode, kind, baseline, rows, proposal],
+  );
+
+  function focus(key: string, field?: string) {
+    activate(key);
+    setCaret({ key, field });
+  }
+  function step(by: number) {
+    const index = active ? rows.indexOf(active) + by : by > 0 ? 0 : -1;
+    activate(rows.at(index % rows.length)?.key);
+  }
+  function remove(key: string) {
+    const index = rows.findIndex((row) => row.key === key);
+    if (key === activeKey) activate((rows[index + 1] ?? rows[index - 1])?.key);
+    draft.remove(key);
+  }
+
+  const canEdit = mode !== "view";
+  const removeActive = canEdit && active && (() => remove(active.key));
+  useShortcuts({
+    j: () => step(1),
+    k: () => step(-1),
+    e: canEdit && active && (() => focus(active.key)),
+    d: removeActive,
+    delete: removeActive,
+    "mod+z": canEdit && draft.undo,
+    "mod+shift+z": canEdit && draft.redo,
+    "mod+y": canEdit && draft.redo,
+    "mod+s": canEdit && (() => draft.flush()),
+    escape: () => (document.activeElement?.matches("input, textarea") ? leaveField() : activate(undefined)),
+  });
+
+  const hovered = rows.find(({ key }) => key === hoveredKey);
+  return { ...state, problems, task, mode, draft, saved, comparison, active, activate, focus, remove, hovered, hover };
+}

@@ -1,0 +1,165 @@
+import { Autocomplete, type AutocompleteProps, Button, Group, Kbd, TextInput } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { type KeyboardEvent, useRef, useState } from "react";
+import { useGet } from "../../api/queries";
+import type { Entity } from "../../api/schema";
+import { t } from "../../language";
+import { type Editor, leaveField } from "../editor";
+import type { Row } from "../rows";
+import { isComposing } from "../shortcuts";
+import type { Claim } from "./claims";
+import type { Predicates } from "./predicates";
+
+type Props = {
+  editor: Editor<Claim>;
+  row: Row<Claim>;
+  isPicture: boolean;
+  predicates: Predicates;
+  onChoose: (predicate: string) => void;
+  withEvidence?: (claim: Claim) => Claim;
+};
+type Field = "subject" | "predicate" | "object" | "subjectType" | "objectType" | "modifier";
+
+export function ClaimForm({ editor, row: { key, item }, isPicture, predicates, onChoose, withEvidence }: Props) {
+  const { draft, rows, task } = editor;
+  const current = () => draft.rows.find((row) => row.key === key)?.item ?? item;
+  const bound = (name: Field, label: string) => ({
+    name,
+    placeholder: label,
+    "aria-label": label,
+    size: "xs",
+    autoComplete: "off",
+    value: item[name] ?? "",
+  });
+  const foundEvidence = useRef<Claim["sourceOffset"]>(undefined);
+  const typed = (name: Field) => (value: string) => {
+    const now = current();
+    let next = { ...now, ...(name === "predicate" ? predicates.chosen(value, now) : { [name]: value }) };
+    // Evidence that was found for half a name is found again as the name grows. Chosen evidence stays.
+    if (withEvidence && (!now.sourceOffset || now.sourceOffset === foundEvidence.current)) {
+      next = withEvidence(next);
+      foundEvidence.current = next.sourceOffset;
+    }
+    draft.change(key, next, name);
+  };
+
+  function onKeyDown(event: KeyboardEvent) {
+    const input = event.target as HTMLInputElement;
+    if (isComposing(event.nativeEvent) || event.ctrlKey || event.metaKey || !input.matches("input")) return;
+    const keyed = input.name === "predicate" && !input.value && predicates.keyed[Number(event.key) - 1];
+    if (keyed) onChoose(keyed);
+    else if (event.key === "Enter") {
+      // The list of completions has had the key first, and may have changed the row.
+      const next = (["subject", "predicate", "object"] as const).find((part) => !current()[part].trim());
+      if (next) editor.focus(key, next);
+      else leaveField();
+    } else return;
+    event.preventDefault();
+  }
+
+  const named = (part: "subject" | "object", label: string) => (
+    <NameInput
+      {...bound(part, label)}
+      projectId={task.projectId}
+      nearby={rows.flatMap((row) => (row.key === key ? [] : [row.item.subject, row.item.object]))}
+      onChange={typed(part)}
+      onKnown={({ type }) => type && !item[`${part}Type`] && typed(`${part}Type`)(type)}
+    />
+  );
+  const typesOf = (part: "subject" | "object") => {
+    const allowed = predicates.ruleOf(item.predicate)?.[`${part}Types`] ?? [];
+    const inUse = rows.flatMap((row) => (row.key === key ? [] : [row.item.subjectType, row.item.objectType]));
+    return allowed.length > 0 ? allowed : [...new Set(inUse.flatMap((type) => type || []))];
+  };
+  return (
+    <>
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: it hears the keys of the inputs inside it */}
+      <div className="claim-form" onKeyDown={onKeyDown}>
+        {named("subject", t("Subject", "主体"))}
+        <Autocomplete
+          {...bound("predicate", isPicture ? t("Relation", "关系") : t("Predicate", "关系"))}
+          data={item.predicate || predicates.all.length > predicates.keyed.length ? predicates.all : []}
+          openOnFocus={false}
+          limit={30}
+          comboboxProps={LIST}
+          onChange={typed("predicate")}
+          onBlur={() => predicates.remember(current().predicate)}
+        />
+        {named("object", t("Object", "客体"))}
+        <Autocomplete
+          {...bound("subjectType", t("Subject type", "主体类型"))}
+          data={typesOf("subject")}
+          comboboxProps={LIST}
+          onChange={typed("subjectType")}
+        />
+        {isPicture ? (
+          <TextInput
+            {...bound("modifier", t("Modifier", "修饰词"))}
+            onChange={({ target }) => typed("modifier")(target.value)}
+          />
+        ) : (
+          <span />
+        )}
+        <Autocomplete
+          {...bound("objectType", t("Object type", "客体类型"))}
+          data={typesOf("object")}
+          comboboxProps={LIST}
+          onChange={typed("objectType")}
+        />
+      </div>
+      {predicates.keyed.length > 0 && (
+        <Group gap={4}>
+          {predicates.keyed.map((name, index) => (
+            <Button
+              key={name}
+              size="compact-xs"
+              variant={name === item.predicate ? "light" : "default"}
+              fw={500}
+              maw="100%"
+              leftSection={<Kbd size="xs">{index + 1}</Kbd>}
+              onClick={() => onChoose(name)}
+            >
+              {name}
+            </Button>
+          ))}
+        </Group>
+      )}
+    </>
+  );
+}
+
+const LIST = { width: 240, position: "bottom-start", shadow: "md" } as const;
+
+type NameProps = AutocompleteProps & {
+  value: string;
+  projectId: number;
+  nearby: string[];
+  onKnown: (entity: Entity) => void;
+};
+
+/** Completes from the graph, so that one thing keeps one name. */
+function NameInput({ projectId, nearby, onKnown, ...input }: NameProps) {
+  const [isFocused, setFocused] = useState(false);
+  const [q] = useDebouncedValue(input.value.trim(), 150);
+  const enabled = isFocused && q.length > 0 && q.length <= 200;
+  const known =
+    useGet("/api/graph/entities", { query: { q, projectId, pageSize: 8 } }, { enabled, steady: true }).data?.items ??
+    [];
+  const begins = (name: string) => name.trim() && name.toLowerCase().startsWith(input.value.trim().toLowerCase());
+  const names = new Set([...(enabled ? known.map(({ name }) => name) : []), ...nearby.filter(begins)]);
+  return (
+    <Autocomplete
+      {...input}
+      data={[...names].slice(0, 12)}
+      filter={({ options }) => options}
+      openOnFocus={false}
+      comboboxProps={LIST}
+      onFocus={() => setFocused(true)}
+      onBlur={() => setFocused(false)}
+      onOptionSubmit={(name) => {
+        const entity = known.find((other) => other.name === name);
+        if (entity) onKnown(entity);
+      }}
+    />
+  );
+}

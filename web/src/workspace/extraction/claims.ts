@@ -1,0 +1,69 @@
+import type { BoxInput, CroppedQuadruple, QuadrupleInput, Span, Triple } from "../../api/schema";
+import { t } from "../../language";
+import type { Kind } from "../rows";
+import type { Marks } from "../text/MarkedText";
+import type { Passage } from "../text/passage";
+
+/** A triple or a quadruple. A picture's `relation` is its predicate here, so that one editor serves both. */
+export type Claim = Triple & { modifier?: string | null; bbox?: BoxInput | null };
+
+export const BLANK: Claim = { subject: "", predicate: "", object: "" };
+
+export function toClaim(item: Triple | CroppedQuadruple): Claim {
+  if ("predicate" in item) return item;
+  const { relation, cropUrl: _, ...rest } = item;
+  return { ...rest, predicate: relation };
+}
+
+export const toQuadruple = ({ predicate, ...rest }: Claim): QuadrupleInput => ({ ...rest, relation: predicate });
+
+const parts = ({ subject, predicate, object }: Claim) => [subject, predicate, object].map((part) => part.trim());
+
+export const CLAIMS: Kind<Claim> = {
+  identity: (claim) => {
+    const { subjectType, objectType, modifier, sourceOffset: span, bbox: box } = claim;
+    const optional = [subjectType, objectType, modifier].map((words) => words?.trim() ?? "");
+    return JSON.stringify([parts(claim), optional, span?.start, span?.end, box?.x, box?.y, box?.width, box?.height]);
+  },
+  areAlike: (one, other) => parts(one).filter((part, index) => part === parts(other)[index]).length >= 2,
+  isBlank: (claim) => !parts(claim).some(Boolean) && !claim.bbox && !claim.modifier,
+  lacks: (claim) => {
+    const [subject, predicate, object] = parts(claim);
+    if (!subject) return t("It has no subject yet.", "还没有主体。");
+    if (!object) return t("It has no object yet.", "还没有客体。");
+    return predicate ? undefined : t("It has no predicate yet.", "还没有关系。");
+  },
+  describe: ({ subject, predicate, object, subjectType, objectType, modifier, sourceSnippet, bbox }) => {
+    const typed = (name: string, type?: string | null) => (type ? `${name} (${type})` : name);
+    const words = [typed(subject, subjectType), predicate, typed(object, objectType), modifier]
+      .filter(Boolean)
+      .join(" · ");
+    return [words, bbox ? boxWords(bbox) : sourceSnippet && `“${sourceSnippet}”`].filter(Boolean).join("\n");
+  },
+};
+
+export function boxWords({ x, y, width, height }: BoxInput): string {
+  const [size, corner] = [[width, height].map(Math.round).join(" × "), [x, y].map(Math.round).join(", ")];
+  return t(`${size} at ${corner}`, `${size}，位于 ${corner}`);
+}
+
+export const evidence = (passage: Passage, span: Span | undefined): Partial<Claim> => ({
+  sourceOffset: span,
+  sourceSnippet: span && passage.slice(span),
+});
+
+export function mentionOf(passage: Passage, claim: Claim, part: "subject" | "object"): Span | undefined {
+  return claim[`${part}Offset`] ?? passage.find(claim[part], claim.sourceOffset);
+}
+
+/** Every name is underlined. The `lit` claims show their subjects, objects and evidence. */
+export function marksOf(passage: Passage, all: Claim[], lit: Claim[]): Marks {
+  const mentions = (claims: Claim[], part: "subject" | "object") =>
+    claims.flatMap((claim) => mentionOf(passage, claim, part) ?? []);
+  return {
+    entity: [...mentions(all, "subject"), ...mentions(all, "object")],
+    evidence: lit.flatMap((claim) => claim.sourceOffset ?? []),
+    subject: mentions(lit, "subject"),
+    object: mentions(lit, "object"),
+  };
+}

@@ -1,0 +1,147 @@
+import { Group, Paper, Text } from "@mantine/core";
+import { Maximize, ZoomIn, ZoomOut } from "lucide-react";
+import { type PointerEvent, useState } from "react";
+import type { BoxInput as Box, ImageUnit } from "../../api/schema";
+import { percent, t } from "../../language";
+import { useFirstLink } from "../../ui/Picture";
+import { Tool } from "../../ui/Tool";
+import { useShortcuts } from "../shortcuts";
+import { contains, HANDLES, type Handle, handleAt, moved, type Point, resized, spanning } from "./geometry";
+import { useZoom } from "./zoom";
+
+export type Region = { key: string; box: Box; label: string; isLit: boolean; isSuggested?: boolean };
+
+type Props = {
+  unit: ImageUnit;
+  regions: Region[];
+  activeKey?: string;
+  onSelect?: (key: string | undefined) => void;
+  /** Without these the boxes are only shown. */
+  onDraw?: (box: Box) => void;
+  onChange?: (key: string, box: Box) => void;
+};
+
+type Drag = { from: Point; grip: Handle | "move" | "draw"; box?: Box };
+
+const CLICK_PX = 4;
+const HANDLE_PX = 9;
+const STEP = 1.5;
+
+/** The drawing's own units are the picture's pixels, so a box is right at any zoom. */
+export function BoxedImage({ unit, regions, activeKey, onSelect, onDraw, onChange }: Props) {
+  const { outer, frame, scale, zoom, reset } = useZoom(unit);
+  const [drag, setDrag] = useState<Drag>();
+  const url = useFirstLink(unit.imageUrl);
+  const active = onChange && regions.find(({ key }) => key === activeKey);
+  useShortcuts({ "+": () => zoom(STEP), "=": () => zoom(STEP), "-": () => zoom(1 / STEP), "0": reset });
+
+  function pointOf({ currentTarget, clientX, clientY }: PointerEvent): Point {
+    const { left, top, width, height } = currentTarget.getBoundingClientRect();
+    return { x: ((clientX - left) / width) * unit.width, y: ((clientY - top) / height) * unit.height };
+  }
+
+  function begin(event: PointerEvent) {
+    if (event.button !== 0) return;
+    event.currentTarget.setPointerCapture(event.pointerId);
+    const from = pointOf(event);
+    const handle = (event.target as SVGElement).dataset.handle as Handle | undefined;
+    const grip = handle ?? (active && contains(active.box, from) ? "move" : "draw");
+    setDrag({ from, grip: event.shiftKey ? "draw" : grip });
+  }
+
+  function boxAt(to: Point, { from, grip, box }: Drag): Box | undefined {
+    const by = { x: to.x - from.x, y: to.y - from.y };
+    if (!onDraw || (!box && Math.hypot(by.x, by.y) * scale < CLICK_PX)) return undefined;
+    if (grip === "draw" || !active) return spanning(from, to, unit);
+    return grip === "move" ? moved(active.box, by, unit) : resized(active.box, grip, by, unit);
+  }
+
+  function end(event: PointerEvent) {
+    if (!drag) return;
+    const box = boxAt(pointOf(event), drag);
+    setDrag(undefined);
+    if (!box) {
+      const under = regions.filter((region) => contains(region.box, drag.from));
+      onSelect?.(
+        under.sort((one, other) => one.box.width * one.box.height - other.box.width * other.box.height)[0]?.key,
+      );
+    } else if (drag.grip === "draw" || !active) onDraw?.(box);
+    else onChange?.(active.key, box);
+  }
+
+  const shownBox = (region: Region) => (region === active && drag?.grip !== "draw" && drag?.box) || region.box;
+  const side = HANDLE_PX / scale;
+  return (
+    <div ref={outer} className="viewer">
+      <div ref={frame} className="frame">
+        <svg
+          role="img"
+          aria-label={t("The picture and its boxes", "图片及标注框")}
+          viewBox={`0 0 ${unit.width} ${unit.height}`}
+          width={unit.width * scale}
+          height={unit.height * scale}
+          data-drawable={onDraw !== undefined}
+          onPointerDown={begin}
+          onPointerMove={(event) => drag && setDrag({ ...drag, box: boxAt(pointOf(event), drag) })}
+          onPointerUp={end}
+          onPointerCancel={() => setDrag(undefined)}
+        >
+          <image href={url} width={unit.width} height={unit.height} />
+          {regions.map((region) => {
+            const box = shownBox(region);
+            return (
+              <g
+                key={region.key}
+                className="region"
+                data-lit={region.isLit}
+                data-suggested={region.isSuggested}
+                data-movable={region === active}
+              >
+                <rect {...box} />
+                <text x={box.x + 5 / scale} y={box.y + 16 / scale} fontSize={13 / scale} strokeWidth={3 / scale}>
+                  {region.label}
+                </text>
+              </g>
+            );
+          })}
+          {drag?.grip === "draw" && drag.box && (
+            <g className="region" data-lit>
+              <rect {...drag.box} />
+            </g>
+          )}
+          {active &&
+            HANDLES.map((handle) => {
+              const { x, y } = handleAt(shownBox(active), handle);
+              return (
+                <rect
+                  key={handle}
+                  data-handle={handle}
+                  x={x - side / 2}
+                  y={y - side / 2}
+                  width={side}
+                  height={side}
+                  cursor={`${handle}-resize`}
+                />
+              );
+            })}
+        </svg>
+      </div>
+      <Paper withBorder shadow="xs" className="zoom">
+        <Group gap={2} p={2}>
+          <Tool label={t("Zoom out", "缩小")} onClick={() => zoom(1 / STEP)}>
+            <ZoomOut size={16} />
+          </Tool>
+          <Text size="xs" w={44} ta="center">
+            {percent(scale)}
+          </Text>
+          <Tool label={t("Zoom in", "放大")} onClick={() => zoom(STEP)}>
+            <ZoomIn size={16} />
+          </Tool>
+          <Tool label={t("Fit", "适应窗口")} onClick={reset}>
+            <Maximize size={16} />
+          </Tool>
+        </Group>
+      </Paper>
+    </div>
+  );
+}

@@ -1,0 +1,44 @@
+import type { BoxInput as Box } from "../../api/schema";
+
+export type Point = { x: number; y: number };
+export type Size = { width: number; height: number };
+export const HANDLES = ["nw", "n", "ne", "e", "se", "s", "sw", "w"] as const;
+export type Handle = (typeof HANDLES)[number];
+
+const within = (value: number, limit: number): number => Math.min(Math.max(Math.round(value), 0), Math.floor(limit));
+
+/** The box between two corners, in whole pixels, inside the picture and never empty. */
+export function spanning(one: Point, other: Point, picture: Size): Box {
+  const side = (from: number, to: number, limit: number) => {
+    const start = within(Math.min(from, to), limit - 1);
+    return [start, Math.max(1, within(Math.max(from, to), limit) - start)] as const;
+  };
+  const [[x, width], [y, height]] = [side(one.x, other.x, picture.width), side(one.y, other.y, picture.height)];
+  return { x, y, width, height };
+}
+
+export function moved(box: Box, by: Point, picture: Size): Box {
+  return {
+    ...box,
+    x: within(box.x + by.x, picture.width - box.width),
+    y: within(box.y + by.y, picture.height - box.height),
+  };
+}
+
+/** An edge that is dragged past its opposite flips the box. */
+export function resized(box: Box, handle: Handle, by: Point, picture: Size): Box {
+  const shift = (side: string, amount: number) => (handle.includes(side) ? amount : 0);
+  return spanning(
+    { x: box.x + shift("w", by.x), y: box.y + shift("n", by.y) },
+    { x: box.x + box.width + shift("e", by.x), y: box.y + box.height + shift("s", by.y) },
+    picture,
+  );
+}
+
+export function handleAt(box: Box, handle: Handle): Point {
+  const share = (low: string, high: string) => (handle.includes(low) ? 0 : handle.includes(high) ? 1 : 0.5);
+  return { x: box.x + box.width * share("w", "e"), y: box.y + box.height * share("n", "s") };
+}
+
+export const contains = (box: Box, { x, y }: Point): boolean =>
+  x >= box.x && x <= box.x + box.width && y >= box.y && y <= box.y + box.height;

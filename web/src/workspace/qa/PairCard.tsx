@@ -1,0 +1,108 @@
+import { Badge, Group, MultiSelect, Stack, Text, Textarea } from "@mantine/core";
+import { TriangleAlert } from "lucide-react";
+import type { CheckedPair, Pair, QaWorkspace } from "../../api/schema";
+import { useRole } from "../../api/session";
+import { t } from "../../language";
+import { WithdrawButton } from "../../samples/WithdrawButton";
+import { SMALL } from "../../ui/actions";
+import { Picture } from "../../ui/Picture";
+import { Statement } from "../../ui/Statement";
+import { Card } from "../Card";
+import type { Editor } from "../editor";
+import { toClaim } from "../extraction/claims";
+import type { Row } from "../rows";
+
+type Props = {
+  editor: Editor<Pair>;
+  row: Row<Pair>;
+  index: number;
+  facts: QaWorkspace["facts"];
+  /** What the server says of it, once it has seen it as it stands. */
+  checked?: CheckedPair;
+};
+
+export function PairCard({ editor, row, index, facts, checked }: Props) {
+  const { key, item } = row;
+  const canEdit = editor.mode !== "view";
+  const isReviewer = useRole("REVIEWER");
+  const field = (name: "question" | "answer", label: string) =>
+    canEdit ? (
+      <Textarea
+        name={name}
+        aria-label={label}
+        placeholder={label}
+        autosize
+        value={item[name]}
+        onChange={({ target }) => editor.draft.change(key, { [name]: target.value }, name)}
+        styles={{ input: { fontWeight: name === "question" ? 600 : undefined } }}
+      />
+    ) : (
+      <Text size="sm" fw={name === "question" ? 600 : undefined} className="user-text">
+        {item[name]}
+      </Text>
+    );
+  const tags = (
+    <>
+      {checked?.withdrawn && <Badge color="red">{t("Withdrawn", "已撤回")}</Badge>}
+      {!canEdit && isReviewer && checked?.sampleId && checked.approved && !checked.withdrawn && (
+        <WithdrawButton id={checked.sampleId} button={SMALL} />
+      )}
+    </>
+  );
+  const heading = (
+    <Stack gap={6}>
+      {field("question", t("Question", "问题"))}
+      {field("answer", t("Answer", "答案"))}
+    </Stack>
+  );
+  return (
+    <Card editor={editor} row={row} index={index} heading={heading} tags={tags}>
+      {checked?.warnings.map(({ code, reason }) => (
+        <Group key={code} gap={6} wrap="nowrap" align="flex-start" className="warning user-text" role="note">
+          <TriangleAlert size={15} />
+          {reason}
+        </Group>
+      ))}
+      {item.itemIndexes.map((place) => facts[place] && <Grounds key={place} fact={facts[place]} />)}
+      {canEdit && (editor.active === row || item.itemIndexes.length === 0) && (
+        <MultiSelect
+          size="xs"
+          aria-label={t("Cited facts", "引用的事实")}
+          placeholder={t("Cite a fact", "引用事实")}
+          searchable
+          hidePickedOptions
+          data={facts.map((fact, place) => {
+            const { subject, predicate, object } = toClaim(fact);
+            return {
+              value: String(place),
+              label: `${subject} · ${predicate} · ${object}`,
+              disabled: fact.retracted && !item.itemIndexes.includes(place),
+            };
+          })}
+          value={item.itemIndexes.map(String)}
+          onChange={(places) =>
+            editor.draft.change(key, { itemIndexes: places.map(Number).sort((one, other) => one - other) })
+          }
+        />
+      )}
+    </Card>
+  );
+}
+
+function Grounds({ fact }: { fact: QaWorkspace["facts"][number] }) {
+  return (
+    <Group className="quote" gap="xs" wrap="nowrap" align="flex-start">
+      {"cropUrl" in fact && fact.cropUrl && (
+        <Picture url={fact.cropUrl} alt="" style={{ maxHeight: 72, maxWidth: 120 }} loading="lazy" />
+      )}
+      <div>
+        <Statement of={toClaim(fact)} /> {fact.retracted && <Badge color="red">{t("Retracted", "已撤回")}</Badge>}
+        {"sourceSnippet" in fact && (
+          <Text size="xs" lineClamp={4} className="user-text">
+            {fact.sourceSnippet}
+          </Text>
+        )}
+      </div>
+    </Group>
+  );
+}

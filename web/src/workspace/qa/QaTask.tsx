@@ -1,0 +1,150 @@
+import { Alert, Button, Group, Kbd } from "@mantine/core";
+import { Plus } from "lucide-react";
+import { useMemo } from "react";
+import { call } from "../../api/client";
+import { show, useGet } from "../../api/queries";
+import type { Pair, QaWorkspace, TaskDetail, TextUnit } from "../../api/schema";
+import { useUser } from "../../api/session";
+import { t } from "../../language";
+import { Aside } from "../../ui/List";
+import { Empty, Heading, Loaded } from "../../ui/Page";
+import { Statement } from "../../ui/Statement";
+import { Changes } from "../Card";
+import type { Verdicts } from "../Decisions";
+import { Desk } from "../Desk";
+import { type Mode, modeOf, useEditor } from "../editor";
+import { type Claim, marksOf, toClaim } from "../extraction/claims";
+import { BoxedImage } from "../image/BoxedImage";
+import { useShortcuts } from "../shortcuts";
+import { MarkedText } from "../text/MarkedText";
+import { Passage } from "../text/passage";
+import { PairCard } from "./PairCard";
+import { PAIRS, toPair } from "./pairs";
+
+const ROUTE = "/api/qa/{taskId}";
+
+export function QaTask({ task }: { task: TaskDetail }) {
+  const mode = modeOf(task, useUser());
+  return (
+    <Loaded query={useGet(ROUTE, { path: { taskId: task.id } })}>
+      {(workspace) => (
+        <Opened key={mode === "view" ? workspace.revision : mode} task={task} mode={mode} workspace={workspace} />
+      )}
+    </Loaded>
+  );
+}
+
+const savedOf = ({ items, revision }: QaWorkspace) => ({ items: items.map(toPair), revision });
+
+function Opened({ task, mode, workspace }: { task: TaskDetail; mode: Mode; workspace: QaWorkspace }) {
+  const { unit, facts, dropped } = workspace;
+  const path = { taskId: task.id };
+  const editor = useEditor({
+    task,
+    mode,
+    kind: PAIRS,
+    saved: useMemo(() => savedOf(workspace), [workspace]),
+    proposal: workspace.proposedItems ?? undefined,
+    load: async () => savedOf(await call("get", ROUTE, { path })),
+    save: async (body) => {
+      const saved = await call("put", ROUTE, { path, body });
+      show(ROUTE, { path }, saved); // With the warnings for what was just typed.
+      return saved.revision;
+    },
+  });
+  const verdicts: Verdicts<Pair> = {
+    submit: (body) => call("post", `${ROUTE}/submit`, { path, body }),
+    approve: (body) => call("post", `${ROUTE}/approve`, { path, body }),
+    reject: (reason) => call("post", `${ROUTE}/reject`, { path, body: { reason } }),
+  };
+  const { rows, draft } = editor;
+  const canEdit = mode !== "view";
+  const add = (itemIndexes: number[]) => editor.focus(draft.add({ question: "", answer: "", itemIndexes }));
+  useShortcuts({ n: canEdit && (() => add([])) });
+
+  const claims = facts.map(toClaim);
+  const lit = (editor.hovered ?? editor.active)?.item.itemIndexes ?? [];
+  const cited = new Set(rows.flatMap(({ item }) => item.itemIndexes));
+  const uncovered = claims.flatMap((claim, index) =>
+    cited.has(index) || facts[index]?.retracted ? [] : { claim, index },
+  );
+  const checked = new Map<string, QaWorkspace["items"]>();
+  for (const pair of workspace.items)
+    checked.set(PAIRS.identity(pair), [...(checked.get(PAIRS.identity(pair)) ?? []), pair]);
+  const regions = claims.flatMap(({ bbox, subject }, index) =>
+    bbox ? { key: String(index), box: bbox, label: subject, isLit: lit.includes(index) } : [],
+  );
+  const material =
+    "text" in unit ? (
+      <Cited unit={unit} claims={claims} lit={lit} active={editor.active?.item} />
+    ) : (
+      <BoxedImage unit={unit} regions={regions} />
+    );
+  return (
+    <Desk editor={editor} verdicts={verdicts} keys={[]} material={material}>
+      <Group justify="space-between">
+        <Heading>
+          {t("QA pairs", "问答对")} <span className="count">{rows.length}</span>
+        </Heading>
+        {canEdit && (
+          <Button
+            size="compact-sm"
+            variant="subtle"
+            leftSection={<Plus size={15} />}
+            rightSection={<Kbd size="xs">N</Kbd>}
+            onClick={() => add([])}
+          >
+            {t("Add a pair", "添加问答对")}
+          </Button>
+        )}
+      </Group>
+      {mode === "edit" && (
+        <Aside>
+          {workspace.generator === "MODEL"
+            ? t("Drafted by a model. Check each against its evidence.", "由模型起草，请逐条对照证据检查。")
+            : t("Drafted by templates, which can be clumsy. Read each one.", "由模板起草，措辞可能生硬，请逐条阅读。")}
+          {dropped > 0 && t(` ${dropped} more did not fit.`, `另有 ${dropped} 条不合格。`)}
+        </Aside>
+      )}
+      <Changes editor={editor} />
+      {rows.length === 0 && <Empty>{t("There are no pairs.", "没有问答对。")}</Empty>}
+      <ol className="cards">
+        {rows.map((row, index) => (
+          <PairCard
+            key={row.key}
+            editor={editor}
+            row={row}
+            index={index}
+            facts={facts}
+            checked={checked.get(PAIRS.identity(row.item))?.shift()}
+          />
+        ))}
+      </ol>
+      {uncovered.length > 0 && (
+        <Alert color="yellow" title={t("Facts that no pair cites", "尚未被引用的事实")}>
+          {uncovered.map(({ claim, index }) => (
+            <Group key={index} justify="space-between" wrap="nowrap">
+              <Statement of={claim} />
+              {canEdit && (
+                <Button size="compact-xs" variant="subtle" flex="none" onClick={() => add([index])}>
+                  {t("Write a pair", "写问答对")}
+                </Button>
+              )}
+            </Group>
+          ))}
+        </Alert>
+      )}
+    </Desk>
+  );
+}
+
+function Cited({ unit, claims, lit, active }: { unit: TextUnit; claims: Claim[]; lit: number[]; active?: Pair }) {
+  const passage = useMemo(() => new Passage(unit.text), [unit.text]);
+  const marks = marksOf(
+    passage,
+    claims,
+    claims.filter((_, index) => lit.includes(index)),
+  );
+  const focus = claims[active?.itemIndexes[0] ?? -1]?.sourceOffset ?? undefined;
+  return <MarkedText unit={unit} passage={passage} marks={marks} focus={focus} />;
+}

@@ -1,0 +1,24 @@
+import type { Pair } from "../../api/schema";
+import { t } from "../../language";
+import type { Kind } from "../rows";
+
+export const toPair = ({ question, answer, itemIndexes }: Pair): Pair => ({ question, answer, itemIndexes });
+
+const parts = ({ question, answer, itemIndexes }: Pair) => [
+  question.trim(),
+  answer.trim(),
+  itemIndexes.toSorted().join(),
+];
+
+export const PAIRS: Kind<Pair> = {
+  identity: (pair) => JSON.stringify(parts(pair)),
+  areAlike: (one, other) => parts(one).some((part, index) => part === parts(other)[index]),
+  isBlank: ({ question, answer }) => !question.trim() && !answer.trim(),
+  lacks: (pair) => {
+    const [question, answer, facts] = parts(pair);
+    if (!question) return t("It has no question yet.", "还没有问题。");
+    if (!answer) return t("It has no answer yet.", "还没有答案。");
+    return facts ? undefined : t("It must cite a fact.", "须至少引用一条事实。");
+  },
+  describe: ({ question, answer }) => `${question}\n${answer}`,
+};

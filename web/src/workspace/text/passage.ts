@@ -1,0 +1,89 @@
+import type { Span } from "../../api/schema";
+
+const SENTENCES = new Intl.Segmenter(undefined, { granularity: "sentence" });
+// The segmenter ends a sentence at any full stop before a capital.
+const UNFINISHED = /(?:^|[\s(.])(?:\p{Lu}|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|No|vs)\. *$/u;
+
+/** A unit's text. Spans count code points, as the API does; only `toUnits` and `between` know of UTF-16. */
+export class Passage {
+  readonly text: string;
+  /** Where each code point begins, and then the text's end. */
+  readonly #starts: number[] = [0];
+  readonly #sentences: Span[] = [];
+
+  constructor(text: string) {
+    this.text = text;
+    let position = 0;
+    for (const character of text) {
+      position += character.length;
+      this.#starts.push(position);
+    }
+    let from = 0;
+    for (const { segment, index } of SENTENCES.segment(text)) {
+      const to = index + segment.length;
+      if (to < text.length && UNFINISHED.test(segment)) continue;
+      const sentence = this.between(from, to);
+      if (sentence) this.#sentences.push(sentence);
+      from = to;
+    }
+  }
+
+  toUnits({ start, end }: Span): [from: number, to: number] {
+    return [this.#starts[start] ?? this.text.length, this.#starts[end] ?? this.text.length];
+  }
+
+  /** The words between two string indexes, without the white space that a drag picks up at either end. */
+  between(from: number, to: number): Span | undefined {
+    const words = this.text.slice(from, to);
+    if (!words.trim()) return undefined;
+    const start = from + words.length - words.trimStart().length;
+    return { start: this.#pointAt(start), end: this.#pointAt(from + words.trimEnd().length) };
+  }
+
+  slice(span: Span): string {
+    return this.text.slice(...this.toUnits(span));
+  }
+
+  /** A name's first mention inside `near`, or else anywhere. */
+  find(name: string, near?: Span | null): Span | undefined {
+    const words = name.trim();
+    const [from, to] = near ? this.toUnits(near) : [0, 0];
+    const inside = this.text.slice(from, to).indexOf(words);
+    const index = inside >= 0 ? from + inside : this.text.indexOf(words);
+    return index < 0 ? undefined : this.between(index, index + words.length);
+  }
+
+  /** The whole sentences that hold these spans, and those between them. */
+  around(first: Span, ...others: Span[]): Span {
+    const start = Math.min(first.start, ...others.map((span) => span.start));
+    const end = Math.max(first.end, ...others.map((span) => span.end));
+    const touched = this.#sentences.filter((sentence) => sentence.end > start && sentence.start < end);
+    return { start: Math.min(start, touched[0]?.start ?? start), end: Math.max(end, touched.at(-1)?.end ?? end) };
+  }
+
+  /** For names that were typed: the first sentence with both, else the stretch between their mentions. */
+  evidenceOf(subject: string, object: string): Span | undefined {
+    const holdsBoth = (sentence: Span) => [subject, object].every((name) => this.slice(sentence).includes(name.trim()));
+    const [first, second] = [this.find(subject), this.find(object)].filter((span) => span !== undefined);
+    return first && (this.#sentences.find(holdsBoth) ?? this.around(first, second ?? first));
+  }
+
+  /** With one more sentence, if there is one on that side. */
+  widened(span: Span, side: "before" | "after"): Span | undefined {
+    const more =
+      side === "before"
+        ? this.#sentences.findLast(({ start }) => start < span.start)
+        : this.#sentences.find(({ end }) => end > span.end);
+    return more && { start: Math.min(span.start, more.start), end: Math.max(span.end, more.end) };
+  }
+
+  #pointAt(index: number): number {
+    let [low, high] = [0, this.#starts.length - 1];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.#starts[middle] as number) < index) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+}
