@@ -1,0 +1,65 @@
+"""`login` and `logout`."""
+
+import os
+
+import click
+import httpx
+
+from label_infra.client import credentials, terminal
+from label_infra.client.api import LOOPBACK, Api
+from label_infra.client.command import Report, reported
+from label_infra.client.credentials import Login
+from label_infra.client.failures import Exit, Failure
+
+
+@click.command()
+@click.argument("url", required=False)
+@click.option("--company", metavar="CODE", help="[default: as last time, or default]")
+@click.option("--user", metavar="NAME", help="Asked for if left out.")
+@click.option("--show-token", is_flag=True, help="Print the token, for LABEL_TOKEN, and store nothing.")
+@reported
+def login(url: str | None, company: str | None, user: str | None, show_token: bool) -> Report:
+    """Log in to the server at URL. The password is LABEL_PASSWORD, or is asked for.
+
+    Without URL it is LABEL_URL, the last one, or http://127.0.0.1:8080.
+    """
+    api, last = Api(credentials.server(url)), credentials.stored()
+    last = last if last and last.url == api.url else None
+    _check_server(api)
+    company = company or (last.company if last else "default")
+    user = user or click.prompt(f"User of company {company}", default=last.username if last else None, err=True)
+    password = os.environ.get("LABEL_PASSWORD") or click.prompt("Password", hide_input=True, err=True)
+    session = api.post("auth/login", companyCode=company, username=user, password=password)
+    token, person = session["token"], session["user"]
+    shown = {"url": api.url, "user": person}
+    if show_token:
+        return Report(shown | {"token": token}, [token])
+    credentials.store(Login(api.url, company, person["username"], token))
+    if os.environ.get("LABEL_TOKEN") or credentials.server() != api.url:
+        terminal.note("LABEL_URL or LABEL_TOKEN is set, and goes before this login.")
+    return Report(shown, [f"Logged in to {api.url} as {person['username']} ({person['role']}) of {company}."])
+
+
+@click.command()
+@reported
+def logout() -> Report:
+    """End the token that login stored, and forget it."""
+    last = credentials.stored()
+    credentials.path().unlink(missing_ok=True)
+    if last is None:
+        return Report({"url": None}, ["No login was stored."])
+    try:
+        Api(last.url, last.token).post("auth/logout")
+    except Failure as failure:
+        if failure.exit_code is not Exit.NOT_ALLOWED:  # Or it had ended already.
+            failure.add_note("The token is forgotten here, but works until it expires.")
+            raise
+    return Report({"url": last.url}, [f"Logged out of {last.url}."])
+
+
+def _check_server(api: Api) -> None:
+    """Before a password is asked for, or sent to the wrong place."""
+    api.get("health")
+    url = httpx.URL(api.url)
+    if url.scheme == "http" and url.host not in LOOPBACK:
+        terminal.note(f"Warning: {api.url} is not https, so the password and the token travel unencrypted.")

@@ -1,0 +1,159 @@
+"""`export` and `finetune`."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from label_infra.client import downloading, terminal
+from label_infra.client.api import Api, Json, polls
+from label_infra.client.command import Report, connect, find_project, project_option, reported, timeout_option
+from label_infra.client.failures import Exit, Failure, Refused
+from label_infra.client.projects import REVIEW_MODES
+from label_infra.client.terminal import counted
+
+_BATCH_ID = click.IntRange(min=1)
+
+
+@click.command()
+@click.option(
+    "-o", "--output", "folder", required=True, metavar="DIR", type=click.Path(file_okay=False, path_type=Path)
+)
+@project_option
+@click.option(
+    "--format", type=click.Choice(["GLM", "GLM_LOCAL", "LLAMA_FACTORY"], case_sensitive=False), help="[default: GLM]"
+)
+@click.option("--validation-ratio", type=click.FloatRange(0, 1, max_open=True), help="The share for dev.jsonl.")
+@click.option("--seed", type=int, help="Another seed sets other documents aside.")
+@click.option("--include-evidence", is_flag=True, help="Put the cited text before each question.")
+@click.option("--all", "everything", is_flag=True, help="Also the samples that have been exported before.")
+@click.option("--sample-type", type=click.Choice(["TEXT", "IMAGE", "VIDEO_FRAME"], case_sensitive=False))
+@click.option("--review-mode", type=REVIEW_MODES, multiple=True, help="Only samples reviewed so. Can be repeated.")
+@click.option("--batch", "batch_id", type=_BATCH_ID, metavar="ID", help="Download this batch, and make no new one.")
+@click.option("--force", is_flag=True, help="Replace an earlier export in DIR.")
+@reported
+def export(
+    folder: Path,
+    project: str | None,
+    format: str | None,
+    validation_ratio: float | None,
+    seed: int | None,
+    include_evidence: bool,
+    everything: bool,
+    sample_type: str | None,
+    review_mode: tuple[str, ...],
+    batch_id: int | None,
+    force: bool,
+) -> Report:
+    """Export the approved samples that have not been exported yet, and download the files."""
+    shape: Json = {"format": format, "validationRatio": validation_ratio, "seed": seed}
+    shape["includeEvidence"] = include_evidence or None
+    choice = {"exported": everything and "all", "sampleType": sample_type, "reviewMode": review_mode}
+    if batch_id and (any(choice.values()) or any(value is not None for value in shape.values())):
+        raise Failure("A batch's samples and format are fixed. With --batch, leave those options out.", Exit.USAGE)
+    api = connect()
+    with downloading.staging(folder, force) as stage:
+        batch = _find(api, batch_id, project) if batch_id else _create(api, project, choice, shape)
+        try:
+            batch = _built(api, batch["id"])
+            if batch["status"] == "READY":
+                downloading.fetch(api, batch, stage)
+        except (Failure, OSError, KeyboardInterrupt) as error:
+            error.add_note(f"To get this batch, run export --batch {batch['id']}.")
+            raise
+        if batch["status"] != "READY":
+            raise Failure(f"Batch {batch['id']} could not be built. {batch['errorMessage']}")
+    warnings = list(json.loads((folder / downloading.MANIFEST).read_bytes()).get("warnings", ()))
+    if batch["withdrawnCount"]:
+        warnings.append(f"It holds {counted(batch['withdrawnCount'], 'sample')} withdrawn since it was made.")
+    files = [
+        {"name": file["name"], "path": str(folder / file["name"]), "sha256": file["sha256"], "lines": file["lines"]}
+        for file in batch["files"]
+    ]
+    lines = [
+        f"Batch {batch['id']}: {counted(batch['sampleCount'], 'sample')}, as {batch['format']}.",
+        *(
+            f"  {file['path']}" + (f" ({counted(file['lines'], 'line')})" if file["name"].endswith(".jsonl") else "")
+            for file in files
+        ),
+        *(f"Warning: {warning}" for warning in warnings),
+    ]
+    return Report(batch | {"files": files, "warnings": warnings}, lines)
+
+
+@click.command()
+@click.argument("batch_id", metavar="BATCH", type=_BATCH_ID)
+@project_option
+@click.option("--base-model", metavar="NAME", help="[default: the setting finetune_base_model]")
+@click.option("--param", "params", multiple=True, metavar="NAME=VALUE", help="Such as n_epochs=3. Can be repeated.")
+@click.option("--anew", is_flag=True, help="Give up a job that may still be running, and pay for another.")
+@click.option("--wait", is_flag=True, help="Wait until it has ended, which can take days.")
+@timeout_option
+@reported
+def finetune(
+    batch_id: int,
+    project: str | None,
+    base_model: str | None,
+    params: tuple[str, ...],
+    anew: bool,
+    wait: bool,
+    timeout: float | None,
+) -> Report:
+    """Fine-tune on a batch. One that is running or has succeeded is only shown; a failed one starts again."""
+    order = {"baseModel": base_model, "params": dict(map(_parameter, params)) or None, "anew": anew}
+    api = connect()
+    _find(api, batch_id, project)
+    batch = api.call("POST", f"export/{batch_id}/finetune", repeatable=False, json=order)
+    if wait:
+        with terminal.clock("Fine-tuning") as clock:
+            for _ in polls(timeout, longest_pause=30):
+                if (batch := _find(api, batch_id))["finetuneStatus"] != "RUNNING":
+                    break
+                clock.set_postfix_str(terminal.harmless(batch["errorMessage"] or batch["glmJobId"] or ""))
+    said = {
+        "SUCCESS": f"has succeeded. The model is {batch['fineTunedModel']}",
+        "FAILED": f"has failed. {batch['errorMessage']}",
+    }.get(batch["finetuneStatus"], f"is running. {batch['errorMessage'] or 'Add --wait to follow it.'}")
+    return Report(
+        {name: value for name, value in batch.items() if name != "files"},  # Their links work for whoever has them.
+        [f"The fine-tune on batch {batch_id} {said}"],
+        Exit.FAILED if batch["finetuneStatus"] == "FAILED" else Exit.OK,
+    )
+
+
+def _create(api: Api, project: str | None, choice: Json, shape: Json) -> Json:
+    wanted = {name: value for name, value in choice.items() if value} | {"projectId": find_project(api, project)["id"]}
+    try:
+        batch: Json = api.post("export/batch", filter=wanted, **shape)
+    except Refused as refusal:
+        if refusal.code == "INVALID_SAMPLES" and not choice["exported"]:
+            refusal.add_note("With --all, samples that have been exported before count too.")
+        raise
+    terminal.note(f"Building batch {batch['id']} …")
+    return batch
+
+
+def _find(api: Api, batch_id: int, project: str | None = None) -> Json:
+    batch: Json = api.get(f"export/{batch_id}/status")
+    if project and batch["projectId"] != find_project(api, project)["id"]:
+        raise Failure(f"Batch {batch_id} is not of project {project}, but of project {batch['projectId']}.", Exit.USAGE)
+    return batch
+
+
+def _built(api: Api, batch_id: int) -> Json:
+    with terminal.clock("Building") as clock:
+        for _ in polls():
+            if (batch := _find(api, batch_id))["status"] != "BUILDING":
+                break
+            clock.refresh()
+    return batch
+
+
+def _parameter(assignment: str) -> tuple[str, object]:
+    name, equals, value = assignment.partition("=")
+    if not equals:
+        raise Failure(f"--param takes NAME=VALUE, such as n_epochs=3, not {assignment}.", Exit.USAGE)
+    with suppress(ValueError):
+        return name, json.loads(value, parse_constant=str)
+    return name, value

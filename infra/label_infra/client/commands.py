@@ -1,0 +1,13 @@
+from label_infra.client import accounts, batches, importing, model_check, projects, status
+
+COMMANDS = (
+    accounts.login,
+    accounts.logout,
+    projects.project,
+    model_check.check_model,
+    importing.import_files,
+    status.status,
+    status.retry,
+    batches.export,
+    batches.finetune,
+)

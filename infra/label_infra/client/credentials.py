@@ -1,0 +1,67 @@
+"""The server and the token: from the environment, else as `login` stored them."""
+
+import json
+import os
+import re
+import tempfile
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import httpx
+import platformdirs
+
+from label_infra.client.failures import Exit, Failure
+
+DEFAULT_URL = "http://127.0.0.1:8080"
+
+
+@dataclass(frozen=True)
+class Login:
+    url: str
+    company: str
+    username: str
+    token: str = field(repr=False)
+
+
+def path() -> Path:
+    return platformdirs.user_config_path("label-backend") / "login.json"
+
+
+def stored() -> Login | None:
+    try:
+        return Login(**json.loads(path().read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):  # Logging in mends a damaged one.
+        return None
+
+
+def store(login: Login) -> None:
+    path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", dir=path().parent, delete=False) as file:  # Its mode is 0600 from the start.
+        json.dump(asdict(login), file)
+    Path(file.name).replace(path())
+
+
+def server(given: str | None = None) -> str:
+    """People paste it with /api, or from the workbench's address bar."""
+    last = stored()
+    address = (given or os.environ.get("LABEL_URL") or (last.url if last else DEFAULT_URL)).strip()
+    try:
+        url = httpx.URL(address)
+    except httpx.InvalidURL:
+        url = httpx.URL()
+    if url.scheme not in ("http", "https") or not url.host or url.userinfo or (url.port or 0) > 65535:
+        raise Failure(f"The server's address must look like {DEFAULT_URL} or https://HOST/v1.", Exit.USAGE)
+    prefix = re.sub(r"(/api/openapi\.json|/api|/index\.html)$", "", url.path.rstrip("/"))
+    return f"{url.scheme}://{url.netloc.decode()}{prefix}"
+
+
+def in_force() -> tuple[str, str]:
+    """A stored token goes only to the server that issued it."""
+    url, last = server(), stored()
+    if token := os.environ.get("LABEL_TOKEN", "").strip():
+        if not re.fullmatch("[!-~]+", token):
+            raise Failure("LABEL_TOKEN must be the token alone, as login --show-token prints it.", Exit.USAGE)
+        return url, token
+    if last is None or last.url != url:
+        raise Failure(f"You are not logged in to {url}. Run label-backend login, or set LABEL_TOKEN.", Exit.NOT_ALLOWED)
+    return url, last.token

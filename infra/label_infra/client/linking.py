@@ -1,0 +1,47 @@
+"""Adds a table's links to those that the sources already have."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from label_infra.client.api import Api, Json
+from label_infra.client.failures import Refused
+from label_infra.client.link_table import Link
+from label_infra.client.walking import Outcome
+
+
+def apply(api: Api, links: Sequence[Link]) -> list[Json]:
+    """Each link, with a `message` if it could not be made."""
+    causes: dict[int, str] = {}
+    by_main: dict[int, dict[int, int]] = defaultdict(dict)
+    for place, link in enumerate(links):
+        main, attachment = link.main.source_id, link.attachment.source_id
+        if main and attachment and Outcome.FAILED not in (link.main.outcome, link.attachment.outcome):
+            by_main[main][place] = attachment
+        else:
+            causes[place] = "One of the two files failed."
+    for main, attachments in by_main.items():
+        refused = _attach(api, main, set(attachments.values()))
+        causes |= {place: refused[doc_id] for place, doc_id in attachments.items() if doc_id in refused}
+    return [
+        {
+            "row": link.row,
+            "main": str(link.main.path),
+            "attachment": str(link.attachment.path),
+            "message": causes.get(place),
+        }
+        for place, link in enumerate(links)
+    ]
+
+
+def _attach(api: Api, main: int, attachments: set[int]) -> dict[int, str]:
+    """Gives the cause for each that was refused."""
+    try:
+        before = {doc["docId"]: doc["relationType"] for doc in api.get(f"source/{main}")["relatedDocs"]}
+        after = before | dict.fromkeys(attachments, "ATTACHMENT")
+        if after == before:
+            return {}
+        whole = [{"docId": doc_id, "relationType": relation} for doc_id, relation in after.items()]
+        warnings = api.put(f"source/{main}/related-docs", relatedDocs=whole)["warnings"]
+    except Refused as refusal:
+        return dict.fromkeys(attachments, str(refusal))
+    return {warning["docId"]: warning["reason"] for warning in warnings}

@@ -1,0 +1,112 @@
+"""Sends each file once. The server remembers what it has, so nothing is kept here between two runs."""
+
+import hashlib
+import unicodedata
+from collections.abc import Callable, Sequence
+from itertools import batched
+from multiprocessing.pool import ThreadPool
+from typing import IO, cast
+
+import httpx
+from tqdm.utils import CallbackIOWrapper
+
+from label_infra.client import terminal
+from label_infra.client.api import Api, Json, persistently
+from label_infra.client.failures import Refused
+from label_infra.client.walking import File, Outcome
+
+KEYS_AT_ONCE = 100
+_DIRECT_BYTES = 4_000_000
+_AT_ONCE = 4
+
+
+def give_keys(files: Sequence[File]) -> None:
+    """Of name and content, so that a folder which has been moved or copied is still known."""
+    with terminal.bytes_bar("Reading", sum(file.size for file in files)) as bar:
+        for file in files:
+            digest = hashlib.sha256(f"{_name(file)}\0".encode())
+            try:
+                with file.path.open("rb") as content:
+                    while chunk := content.read(2**20):
+                        digest.update(chunk)
+                        bar.update(len(chunk))
+                file.key = digest.hexdigest()[:32]
+            except OSError as error:
+                file.unreadable(error)
+
+
+def sources_of(api: Api, project_id: int, files: Sequence[File]) -> dict[str, Json]:
+    """By their keys."""
+    found: dict[str, Json] = {}
+    for some in batched(files, KEYS_AT_ONCE):
+        keys = ",".join(file.key for file in some)
+        page = api.get("source/list", projectId=project_id, uploadKeys=keys, pageSize=KEYS_AT_ONCE)
+        found |= {source["uploadKey"]: source for source in page["items"]}
+    return found
+
+
+def upload(api: Api, project_id: int, files: Sequence[File], reading: Json, retry: bool) -> None:
+    """With `retry`, what the server has failed to read is read again, with these `reading` options."""
+    known = sources_of(api, project_id, files)
+    for file in files:
+        if source := known.get(file.key):
+            file.outcome, file.source_id = Outcome.ALREADY_THERE, source["id"]
+    wanted = [file for file in files if _may_be_missing(file, known.get(file.key))]
+    # This pool's threads do not hold up the end of the process, so Ctrl+C works in the middle of a large file.
+    with terminal.bytes_bar("Uploading", sum(file.size for file in wanted)) as bar, ThreadPool(_AT_ONCE) as pool:
+        options = reading | {"projectId": project_id}
+        for _ in pool.imap_unordered(lambda file: _send(api, file, options, bar.update), wanted):
+            pass
+    for file in files if retry else ():
+        if file.outcome is Outcome.ALREADY_THERE and known.get(file.key, {}).get("ingestStatus") == "FAILED":
+            try:
+                api.post(f"source/{file.source_id}/reingest", **reading)
+            except Refused as refusal:
+                file.end(Outcome.FAILED, str(refusal))
+
+
+def _may_be_missing(file: File, source: Json | None) -> bool:
+    """A small file arrives with its source or not at all. A large one follows it."""
+    return source is None or (file.size > _DIRECT_BYTES and source["ingestStatus"] in ("UPLOADING", "FAILED"))
+
+
+def _send(api: Api, file: File, options: Json, advance: Callable[[int], object]) -> None:
+    options = options | {"uploadKey": file.key}
+    try:
+        if file.size > _DIRECT_BYTES:
+            return _send_by_url(api, file, options, advance)
+        source = api.call("POST", "source/upload", data=options, files={"file": (_name(file), file.path.read_bytes())})
+        file.outcome, file.source_id = Outcome.UPLOADED, source["id"]
+    except Refused as refusal:
+        file.end(Outcome.FAILED, str(refusal))
+    except OSError as error:
+        file.unreadable(error)
+    advance(file.size)
+    return None
+
+
+def _send_by_url(api: Api, file: File, options: Json, advance: Callable[[int], object]) -> None:
+    ticket = api.post("source/upload-url", repeatable=True, fileName=_name(file), fileSize=file.size, **options)
+    file.source_id = ticket["source"]["id"]
+    if ticket["source"]["ingestStatus"] != "UPLOADING":
+        file.outcome = Outcome.ALREADY_THERE
+        advance(file.size)
+        return
+    with file.path.open("rb") as content:
+
+        def send() -> httpx.Response:
+            advance(-content.tell())  # What an earlier try had sent.
+            content.seek(0)
+            counted = cast(IO[bytes], CallbackIOWrapper(advance, content, "read"))
+            return api.http.post(ticket["url"], data=ticket["fields"], files={"file": ("file", counted)})
+
+        reply = persistently(send, ticket["url"])
+    if reply.is_success:
+        file.outcome = Outcome.UPLOADED
+    else:
+        said = f"The storage refused it (HTTP {reply.status_code}), as when a file grows meanwhile. Import it again."
+        file.end(Outcome.FAILED, said)
+
+
+def _name(file: File) -> str:
+    return unicodedata.normalize("NFC", file.path.name)  # macOS may store the same name decomposed.
