@@ -82,6 +82,11 @@ Parameters:
     AllowedPattern: (arn:.+)?
     Description: A secret with the `password`, and any `username`, if RedisUrl holds neither.
 
+  Workbench:
+    Type: String
+    Default: "true"
+    AllowedValues: ["true", "false"]
+    Description: Serves the workbench from CloudFront.
   CorsOrigin:
     Type: String
     Default: "*"
@@ -183,6 +188,7 @@ Conditions:
     - !Condition MakesDatabase
     - !Condition MakesCache
   HasAiKey: !Not [!Equals [!Ref AiApiKey, ""]]
+  HasWorkbench: !Equals [!Ref Workbench, "true"]
   MakesGatewayLogRole: !Equals [!Ref GatewayLogRoleArn, ""]
 
 Globals:
@@ -1121,7 +1127,11 @@ Resources:
           - {Id: moved-uploads, Status: Enabled, Prefix: incoming/, NoncurrentVersionExpiration: {NoncurrentDays: 1}}
       CorsConfiguration:
         CorsRules:
-          - {AllowedOrigins: [!Ref CorsOrigin], AllowedMethods: [GET, POST], AllowedHeaders: ["*"]}
+          - AllowedOrigins: [!Ref CorsOrigin]
+            AllowedMethods: [GET, HEAD, POST]
+            AllowedHeaders: ["*"]
+            ExposedHeaders: [Accept-Ranges, Content-Range, ETag]
+            MaxAge: 3600
       NotificationConfiguration:
         QueueConfigurations:
           - Event: s3:ObjectCreated:*
@@ -1163,7 +1173,11 @@ Resources:
             AbortIncompleteMultipartUpload: {DaysAfterInitiation: 1}
       CorsConfiguration:
         CorsRules:
-          - {AllowedOrigins: [!Ref CorsOrigin], AllowedMethods: [GET], AllowedHeaders: ["*"]}
+          - AllowedOrigins: [!Ref CorsOrigin]
+            AllowedMethods: [GET, HEAD]
+            AllowedHeaders: ["*"]
+            ExposedHeaders: [Accept-Ranges, Content-Range, ETag]
+            MaxAge: 3600
 
   ExportBucketPolicy:
     Type: AWS::S3::BucketPolicy
@@ -1177,6 +1191,14 @@ Resources:
             Action: s3:*
             Resource: [!GetAtt ExportBucket.Arn, !Sub "${ExportBucket.Arn}/*"]
             Condition: {Bool: {aws:SecureTransport: "false"}}
+
+  Site:
+    Type: AWS::CloudFormation::Stack
+    Condition: HasWorkbench
+    Properties:
+      TemplateURL: infra/workbench.yaml
+      Parameters:
+        Name: !Ref AWS::StackName
 
   # Watching -----------------------------------------------------------------------------------------------------------
 
@@ -1248,6 +1270,12 @@ Resources:
 Outputs:
   ApiUrl:
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/v1
+  WorkbenchUrl:
+    Condition: HasWorkbench
+    Value: !GetAtt Site.Outputs.Url
+  WorkbenchBucket:
+    Condition: HasWorkbench
+    Value: !GetAtt Site.Outputs.Bucket
   ApiId:
     Value: !Ref Api
   OperatorFunction:

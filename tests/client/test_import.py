@@ -150,6 +150,7 @@ def test_the_table_as_spreadsheets_save_it(tmp_path, table):
     ("table", "cause"),
     [
         ("合同.txt,x/n.md\n", "Add a header"),
+        ("main,attachment\n合同.txt,\n", "No row has both"),
         ("main,attachment\n合同.txt,n.md\n", "Row 2: n.md could be"),
         ("main,attachment\n合同.txt,x/n.md\n,y/n.md\n", "Row 3: the main text is blank"),
         ("main,attachment\n合同.txt,a, b.txt\n", "Row 2 has more cells"),

@@ -73,4 +73,5 @@ def test_tools_and_tests_are_left_out(built):
     packages = {path.name for path in built.glob("*Layer/python/*")}
     assert {"chalice", "av"} <= packages
     assert not packages & {"pip", "setuptools", "click", "yaml", "ministack", "pytest", "label_infra", "bin"}
+    assert not [*built.rglob("node_modules"), *built.glob("*/web"), *built.glob("*/python/web")]
     assert not (built / "CoreLayer/python/botocore/data/ec2").exists()

@@ -7,7 +7,7 @@ from botocore.client import BaseClient
 from botocore.exceptions import ClientError
 from click.testing import CliRunner
 
-from label_infra.aws import deploy, first_login, sam
+from label_infra.aws import deploy, first_login, sam, workbench
 from label_infra.aws.stack import Stack
 from tests.support.api import eventually
 
@@ -34,6 +34,7 @@ def plan(variant, monkeypatch):
 
     monkeypatch.setenv("AWS_ENDPOINT_URL", variant.endpoint)
     monkeypatch.setattr(first_login, "prepare", lambda *_: None)
+    monkeypatch.setattr(workbench, "publish", lambda *_: None)
     return run
 
 
@@ -51,6 +52,13 @@ def test_an_account_that_cannot_reserve_concurrency_is_told_and_deployed_to_with
         deployments, said = plan(name, *assignments)
         assert (deployments, "need 2080" in said) == ([], True)
     assert plan("localstack", "Size=large", "ReserveConcurrency=false")[0]
+
+
+def test_a_workbench_that_is_not_built_stops_a_deployment_that_wants_it(plan, monkeypatch, tmp_path):
+    monkeypatch.setattr(workbench, "BUILT", tmp_path)
+    deployments, said = plan("new")
+    assert (deployments, "has not been built" in said) == ([], True)
+    assert plan("new", "Workbench=false")[0]
 
 
 def test_a_restored_database_is_not_replaced_by_an_empty_one(plan, variant):

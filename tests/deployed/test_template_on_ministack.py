@@ -10,6 +10,7 @@ from contextlib import closing
 import psycopg
 import pytest
 
+from label_infra.aws import workbench
 from tests.support import deployments, pinning
 from tests.support.api import Client, eventually, refused
 from tests.support.company import TEXT, Company
@@ -29,6 +30,22 @@ def test_the_one_stage_is_the_throttled_and_logged_one(deployed):
     assert [
         stage["stageName"] for stage in gateway.get_stages(restApiId=deployed.described("Outputs")["ApiId"])["item"]
     ] == ["v1"]
+
+
+def test_the_workbench_is_in_the_bucket_that_cloudfront_serves_and_knows_the_api(deployed):
+    outputs, s3 = deployed.described("Outputs"), deployed.client("s3")
+    assert f"Workbench at {outputs['WorkbenchUrl']}\n" in deployed.output
+    assert "CorsOrigin is" not in deployed.output
+    page, config = (
+        s3.get_object(Bucket=outputs["WorkbenchBucket"], Key=key)["Body"].read()
+        for key in ("index.html", "config.json")
+    )
+    assert (page, json.loads(config)) == ((workbench.BUILT / "index.html").read_bytes(), {"apiUrl": deployed.url})
+    (distribution,) = deployed.client("cloudfront").list_distributions()["DistributionList"]["Items"]
+    (origin,) = distribution["Origins"]["Items"]
+    assert f"https://{distribution['DomainName']}" == outputs["WorkbenchUrl"]
+    assert origin["DomainName"].startswith(f"{outputs['WorkbenchBucket']}.s3.")
+    assert origin["OriginAccessControlId"]
 
 
 def test_operators_commands_run_in_the_stack(deployed):
@@ -116,9 +133,10 @@ def test_a_second_deployment_keeps_parameters_data_and_tokens_and_hides_the_key(
     with psycopg.connect(deployed.owner_url) as connection:  # As the release before that migration left it.
         connection.execute("ALTER TABLE job DROP correlation_id; DELETE FROM schema_migration WHERE name LIKE '0004%'")
     key = 'a-key,with"quotes"=$and#more'
-    deployed.ready(deployed.deploy("AiApiKey", "LogDays=90", typed=f"{key}\n"))
+    deployed.ready(deployed.deploy("AiApiKey", "LogDays=90", "CorsOrigin=https://ours.example", typed=f"{key}\n"))
     assert "Created company" not in deployed.output
     assert key not in deployed.output
+    assert f"Deploy with CorsOrigin={deployed.described('Outputs')['WorkbenchUrl']} " in deployed.output
     assert deployed.described("Parameters")["DatabaseUrl"] == deployed.database_url
     functions = deployed.client("lambda").list_functions()["Functions"]
     variables = [function["Environment"]["Variables"] for function in functions]

@@ -1,4 +1,4 @@
-"""`make deploy`: from the built template to a working login."""
+"""`make deploy`: from the built template to a working login, and the workbench."""
 
 import re
 from contextlib import suppress
@@ -7,7 +7,7 @@ import click
 from botocore.exceptions import ClientError
 
 from label_infra import admin_account
-from label_infra.aws import first_login, parameters, sam
+from label_infra.aws import first_login, parameters, sam, workbench
 from label_infra.aws.stack import Stack, client
 from label_infra.errors import CommandError, ExplainedCommand
 from label_infra.local import template
@@ -29,6 +29,7 @@ def main(name: str, assignments: tuple[str, ...]) -> None:
     chosen_password = admin_account.password_from_environment()
     previous = _settle(stack)
     parameters.check_snapshot(given, previous)
+    workbench.check_built(previous | given)
     given = parameters.fitted_to_quota(declared, given, previous)
     if previous:
         with suppress(CommandError):  # This only wakes the function, which CloudFormation would find asleep.
@@ -39,6 +40,7 @@ def main(name: str, assignments: tuple[str, ...]) -> None:
         sam.deploy(sam.BUILT / "template.yaml", name, given | {"DatabaseProtection": "false"})
     sam.deploy(sam.BUILT / "template.yaml", name, {"DatabaseProtection": "true"} | given)
     first_login.prepare(stack, chosen_password)
+    workbench.publish(stack, (previous | given).get("CorsOrigin", "*"))
 
 
 def _settle(stack: Stack) -> dict[str, str]:

@@ -54,6 +54,8 @@ def read(table: Path, files: Sequence[File]) -> list[Link]:
                 problems.append(f"Row {row}: {problem}.")
     except _Unclear as problem:
         problems.append(str(problem))
+    if not links and not problems:
+        problems.append("No row has both a main text and an attachment.")
     if problems:
         more = [f"There are {len(problems) - _PROBLEMS_SHOWN:,} more."] * (len(problems) > _PROBLEMS_SHOWN)
         raise Failure(" ".join([f"{table}:", *problems[:_PROBLEMS_SHOWN], *more, "Nothing was uploaded."]), Exit.USAGE)

@@ -79,6 +79,6 @@ def _file(path: Path, status: os.stat_result) -> File:
     if _UNDECODED.search(path.name):  # It would become a garbled title, which questions quote.
         return file.end(
             Outcome.FAILED,
-            "Its name is not valid UTF-8, as after unpacking a zip from Windows. Rename it, or unzip with -O GBK.",
+            "Its name is not in this system's encoding, as after unpacking a zip from Windows. Rename it.",
         )
     return file if file.size else file.end(Outcome.FAILED, "The file is empty.")
