@@ -1,4 +1,4 @@
-import { Code, Paper, SegmentedControl, Select, Stack, Tabs, Text, Textarea, TextInput } from "@mantine/core";
+import { Paper, SegmentedControl, Select, Stack, Tabs, Text, Textarea, TextInput } from "@mantine/core";
 import { useGet } from "../api/queries";
 import type { Setting } from "../api/schema";
 import { t } from "../language";
@@ -24,25 +24,6 @@ const CHOICES: Record<string, Vocabulary<string>> = {
     TEXT: ["Describe in words", "转为文本"],
   },
 };
-const NAMES: Vocabulary<string> = {
-  review_extraction: ["Who approves facts", "事实的审核策略"],
-  review_qa: ["Who approves QA pairs", "问答对的审核策略"],
-  segment_chars: ["Longest text in a task", "每个任务的最大字数"],
-  claim_ttl_seconds: ["Seconds until an idle task is released", "闲置任务的回收时间（秒）"],
-  token_ttl_seconds: ["Seconds until an idle login ends", "闲置登录的失效时间（秒）"],
-  video_auto_process: ["What is done with a new video", "新视频的自动处理"],
-  video_frame_interval: ["Frame interval", "抽帧间隔"],
-  export_system_prompt: ["System message in exports", "导出时的系统消息"],
-  model_default: ["Model for text", "文本模型"],
-  model_vision: ["Model for pictures and clips", "视觉模型"],
-  finetune_base_model: ["Model to fine-tune", "微调的基座模型"],
-  glm_api_base_url: ["The model server's address", "模型服务地址"],
-  prompt_extract_text: ["Facts from text", "文本抽取"],
-  prompt_extract_image: ["Facts from pictures", "图片抽取"],
-  prompt_qa_gen_text: ["Pairs from text", "文本问答"],
-  prompt_qa_gen_image: ["Pairs from pictures", "图片问答"],
-  prompt_video_to_text: ["Video descriptions", "视频转文本"],
-};
 
 function tabOf({ key }: Setting): string {
   if (key === "ontology") return key;
@@ -53,7 +34,6 @@ export function SettingsPage() {
   const [project, filters] = [useProject(), useFilters()];
   const projectId = filters.text("scope") === "company" ? undefined : project.id;
   const tab = filters.text("tab") ?? "general";
-  const order = Object.keys(NAMES);
   return (
     <Page
       title={t("Settings", "设置")}
@@ -80,12 +60,19 @@ export function SettingsPage() {
           <Tabs.Tab value="models">{t("Models", "模型")}</Tabs.Tab>
         </Tabs.List>
       </Tabs>
+      {tab === "prompts" && (
+        <Aside>
+          {t(
+            "Write instructions only: the material and the form of the reply are added. {ontology} marks where the ontology goes.",
+            "只需写指令，材料和回复格式会自动附上。可用 {ontology} 指定本体的位置。",
+          )}
+        </Aside>
+      )}
       {tab === "models" && <ModelCheck key={projectId} projectId={projectId} />}
       <Loaded query={useGet("/api/config", { query: { projectId, pageSize: 200 } })}>
         {({ items }) =>
           items
             .filter((setting) => tabOf(setting) === tab && !(projectId && setting.key === "token_ttl_seconds"))
-            .sort((one, other) => order.indexOf(one.key) - order.indexOf(other.key))
             .map((setting) => {
               const Shown = setting.key === "ontology" ? OntologyEditor : Entry;
               return <Shown key={setting.key} setting={setting} projectId={projectId} />;
@@ -97,9 +84,8 @@ export function SettingsPage() {
 }
 
 function Entry(props: SettingProps) {
-  const { key, description } = props.setting;
+  const { key, description: name } = props.setting;
   const { value, set } = useSettingDraft(props);
-  const name = NAMES[key] ? t(NAMES[key][0], NAMES[key][1]) : key;
   const isLong = key.includes("prompt");
   const typed = {
     value,
@@ -123,12 +109,11 @@ function Entry(props: SettingProps) {
     <Paper component="section" aria-label={name} withBorder p="md" className={isLong ? "stack" : "beside"}>
       <div>
         <Text size="sm" fw={600}>
-          {name}{" "}
-          <Code fw={400} c="dimmed">
-            {key}
-          </Code>
+          {name}
         </Text>
-        <Aside>{description}</Aside>
+        <Text size="xs" c="dimmed" ff="monospace">
+          {key}
+        </Text>
       </div>
       <Stack gap={6}>
         {input}

@@ -1,4 +1,4 @@
-import { useComputedColorScheme, useMantineTheme } from "@mantine/core";
+import { Box, ColorSwatch, Group, useComputedColorScheme, useMantineTheme } from "@mantine/core";
 import cytoscape, { type ElementDefinition, type StylesheetJson } from "cytoscape";
 import { useEffect, useEffectEvent, useRef } from "react";
 import type { GraphFact } from "../api/schema";
@@ -13,6 +13,12 @@ const MAX_ZOOM_AT_FIRST = 1.3;
 /** As the server matches names: across case, width and spacing. */
 const nodeId = (name: string) => `n ${name.normalize("NFKC").toLowerCase().replace(/\s+/g, " ")}`;
 
+const typesOf = (facts: GraphFact[]): string[] =>
+  [...new Set(facts.flatMap(({ subjectType, objectType }) => [subjectType ?? [], objectType ?? []].flat()))].slice(
+    0,
+    COLORS.length,
+  );
+
 function elementsOf(facts: GraphFact[]): ElementDefinition[] {
   const nodes = new Map<string, { name: string; type?: string | null; degree: number }>();
   for (const fact of facts) {
@@ -25,14 +31,14 @@ function elementsOf(facts: GraphFact[]): ElementDefinition[] {
       });
     }
   }
-  const types = [...new Set([...nodes.values()].flatMap(({ type }) => type ?? []))];
+  const types = typesOf(facts);
   return [
     ...[...nodes].map(([id, { name, type, degree }]) => ({
       data: {
         id,
         name,
         size: 14 + 6 * Math.sqrt(degree),
-        color: type ? COLORS[types.indexOf(type) % COLORS.length] : UNTYPED,
+        color: COLORS[types.indexOf(type ?? "")] ?? UNTYPED,
       },
     })),
     ...facts.map(({ id, subject, predicate, object }) => ({
@@ -120,11 +126,21 @@ export default function Network({ facts, onEdge, onNode }: Props) {
     return () => graph.destroy();
   }, [elements, isDark, font]);
   return (
-    <div
-      ref={container}
-      className="network"
-      role="img"
-      aria-label={t("The facts as a network. The table shows the same.", "事实关系图，表格中的内容相同。")}
-    />
+    <Box pos="relative">
+      <div
+        ref={container}
+        className="network"
+        role="img"
+        aria-label={t("The facts as a network. The table shows the same.", "事实关系图，表格中的内容相同。")}
+      />
+      <Group gap="sm" fz="xs" c="dimmed" className="legend">
+        {typesOf(facts).map((type, index) => (
+          <Group key={type} gap={4}>
+            <ColorSwatch size={9} withShadow={false} color={COLORS[index] ?? UNTYPED} />
+            {type}
+          </Group>
+        ))}
+      </Group>
+    </Box>
   );
 }

@@ -5,7 +5,7 @@ import type { Phase, Stages } from "../api/schema";
 import { useRole } from "../api/session";
 import { number, t } from "../language";
 import { Loaded } from "../ui/Page";
-import { PHASE, SOURCE_STATUS, say, TASK_STATUS, type Vocabulary, valuesOf } from "../ui/words";
+import { SOURCE_STATUS, say, TASK_STATUS, type Vocabulary, valuesOf } from "../ui/words";
 import type { Survey } from "./steps";
 
 type Part = { name: string; count: number; color: MantineColor };
@@ -21,13 +21,10 @@ function partsOf<Value extends string>(words: Vocabulary<Value>, counts: Record<
 }
 
 function stagesOf({ sources, tasks, facts, samples, exportedSamples }: Stages): Stage[] {
-  const phase = (name: Phase) => ({
-    name: say(PHASE, name),
-    parts: partsOf(TASK_STATUS, { ...tasks[name], CANCELLED: 0 }),
-  });
+  const tasksOf = (phase: Phase) => partsOf(TASK_STATUS, { ...tasks[phase], CANCELLED: 0 });
   return [
     { name: t("Sources", "资料"), parts: partsOf(SOURCE_STATUS, sources) },
-    phase("EXTRACTION"),
+    { name: t("Extraction tasks", "抽取任务"), parts: tasksOf("EXTRACTION") },
     {
       name: t("Facts", "事实"),
       parts: [
@@ -35,7 +32,7 @@ function stagesOf({ sources, tasks, facts, samples, exportedSamples }: Stages): 
         { name: t("Retracted", "已撤回"), count: facts.WITHDRAWN ?? 0, color: "red" },
       ],
     },
-    phase("QA_GENERATION"),
+    { name: t("QA tasks", "问答任务"), parts: tasksOf("QA_GENERATION") },
     {
       name: t("Samples", "样本"),
       parts: [
@@ -83,11 +80,11 @@ export function OwnStages({ projectId, survey }: Props) {
       {([sources, extractions, pairs]) => {
         const own = [
           {
-            name: t("Your extractions", "我的抽取"),
+            name: t("Your extraction tasks", "我的抽取任务"),
             parts: partsOf(TASK_STATUS, { ...extractions, UNCLAIMED: survey.extractions }),
           },
           {
-            name: t("Your QA pairs", "我的问答对"),
+            name: t("Your QA tasks", "我的问答任务"),
             parts: partsOf(TASK_STATUS, { ...pairs, UNCLAIMED: survey.pairs }),
           },
         ];

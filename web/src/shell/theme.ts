@@ -18,7 +18,10 @@ export const theme = () => {
     components: {
       Badge: { defaultProps: { variant: "light", radius: "sm", tt: "none", fw: 600 } },
       Modal: { defaultProps: closable, styles: title },
-      Drawer: { defaultProps: { ...closable, position: "right", size: "lg" }, styles: title },
+      Drawer: {
+        defaultProps: { ...closable, position: "right", size: "lg", overlayProps: { backgroundOpacity: 0.15 } },
+        styles: title,
+      },
       Tooltip: { defaultProps: { openDelay: 300, fz: "xs" } },
       Tabs: { defaultProps: { keepMounted: false } },
     },
@@ -28,6 +31,6 @@ export const theme = () => {
 /** The default grey is too faint for small text. */
 export const variables: CSSVariablesResolver = () => ({
   variables: {},
-  light: { "--mantine-color-dimmed": "#636c76" },
+  light: { "--mantine-color-dimmed": "#636c76", "--mantine-color-placeholder": "#7d858f" },
   dark: { "--mantine-color-dimmed": "#a0a4ab" },
 });

@@ -41,7 +41,7 @@ export function BulkMenu({ actions, selection: { ids, set }, filter, start }: Pr
       <Menu position="bottom-end">
         <Menu.Target>
           <Button variant={ids.length > 0 ? "light" : "default"} ml="auto" rightSection={<ChevronDown size={15} />}>
-            {ids.length > 0 ? chosen : t("All that match", "批量操作")}
+            {ids.length > 0 ? chosen : t("Bulk action", "批量操作")}
           </Button>
         </Menu.Target>
         <Menu.Dropdown>

@@ -1,4 +1,4 @@
-import { useNavigate } from "react-router";
+import { useLocation, useNavigate } from "react-router";
 import { call } from "../api/client";
 import type { Phase } from "../api/schema";
 import { t } from "../language";
@@ -26,8 +26,10 @@ export async function nextToReview(projectId: number): Promise<number | undefine
 /** Opens the task that was found, or goes home to say what else there is to do. */
 export function useOpenTask(): (found: Promise<number | undefined>) => Promise<void> {
   const navigate = useNavigate();
+  const { pathname } = useLocation();
   return async (found) => {
     const id = await found;
+    if ((location.hash.slice(1).split("?")[0] || "/") !== pathname) return; // The person has gone elsewhere meanwhile.
     if (id === undefined) tell(t("No more of these are waiting for you.", "暂时没有更多此类任务了。"));
     await navigate(id === undefined ? "/" : `/tasks/${id}`);
   };

@@ -30,9 +30,10 @@ export function Card<Item>({ editor, row, index, heading, tags, children }: Prop
       className="card"
       aria-current={editor.active === row}
       mod={{ suggested: row.isSuggested, faulty: problem !== undefined }}
-      onClick={() => editor.draft.rows.some((other) => other.key === key) && editor.activate(key)}
-      onFocus={() => editor.activate(key)}
-      onMouseEnter={() => editor.hover(key)}
+      onClick={() => editor.activate(key)}
+      // Not for its buttons: the cards would shift between the press and the release, and the click be lost.
+      onFocus={({ target }) => target.matches("textarea") && editor.activate(key)}
+      onMouseMove={() => editor.hover(key)}
       onMouseLeave={() => editor.hover(undefined)}
     >
       <Group gap="xs" wrap="nowrap" align="flex-start">
@@ -70,15 +71,22 @@ export function Card<Item>({ editor, row, index, heading, tags, children }: Prop
 
 const WORDS = new Intl.Segmenter("zh", { granularity: "word" });
 
+/** Only the lines that differ. */
 function Difference({ was, now }: { was: string; now: string }) {
-  if (was === now) return null;
+  const without = (text: string, other: string) =>
+    text
+      .split("\n")
+      .filter((line) => !other.split("\n").includes(line))
+      .join("\n");
   let offset = 0;
-  const parts = diffWords(was, now, { intlSegmenter: WORDS }).map(({ value, added, removed }) => {
-    offset += value.length;
-    const Part = added ? "ins" : removed ? "del" : "span";
-    return <Part key={offset}>{value}</Part>;
-  });
-  return <div className="difference user-text">{parts}</div>;
+  const parts = diffWords(without(was, now), without(now, was), { intlSegmenter: WORDS }).map(
+    ({ value, added, removed }) => {
+      offset += value.length;
+      const Part = added ? "ins" : removed ? "del" : "span";
+      return <Part key={offset}>{value}</Part>;
+    },
+  );
+  return was !== now && <div className="difference user-text">{parts}</div>;
 }
 
 /** For a reviewer: how the rows differ from the proposal, and what of it is gone. */

@@ -84,6 +84,7 @@ export function useEditor<Item>({
   useWindowEvent("online", () => draft.flush());
   useWindowEvent("beforeunload", (event) => draft.isAtRisk && event.preventDefault());
   useEffect(() => {
+    hover(undefined); // A pointer at rest gives way to the keys.
     if (activeKey) document.getElementById(rowId(activeKey))?.scrollIntoView({ block: "nearest" });
   }, [activeKey]);
   useEffect(() => {

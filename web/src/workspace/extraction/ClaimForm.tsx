@@ -78,7 +78,8 @@ export function ClaimForm({ editor, row: { key, item }, isPicture, predicates, o
         {named("subject", t("Subject", "主体"))}
         <Autocomplete
           {...bound("predicate", isPicture ? t("Relation", "关系") : t("Predicate", "关系"))}
-          data={item.predicate || predicates.all.length > predicates.keyed.length ? predicates.all : []}
+          data={predicates.all.toSorted((one, other) => one.length - other.length)}
+          selectFirstOptionOnChange={predicates.areFixed}
           openOnFocus={false}
           limit={30}
           comboboxProps={LIST}

@@ -70,25 +70,20 @@ export function ImageDesk({ editor, verdicts, workspace, unit }: Props) {
     ["+ − 0", t("Zoom in, zoom out, fit", "放大、缩小、适应窗口")],
     ...(mode === "edit" ? [["A", t("Accept the suggestion", "采纳建议")] as Key] : []),
   ];
+  const hint = t(
+    `Drag to draw; with Shift, also inside the chosen box. Click a box to change it. ${CHORD}+wheel zooms.`,
+    `拖动画框，按住 Shift 可在选中的框内再画。点击框即可调整。${CHORD}+滚轮缩放。`,
+  );
   const material = (
-    <>
-      <BoxedImage
-        unit={unit}
-        regions={regions}
-        activeKey={active?.key}
-        onSelect={editor.activate}
-        onDraw={canEdit ? draw : undefined}
-        onChange={canEdit ? (key, bbox) => draft.change(key, { bbox }) : undefined}
-      />
-      {canEdit && (
-        <div className="hint">
-          {t(
-            `Drag to draw a box; with Shift, inside the chosen one. Click a box to move or resize it. ${CHORD}+wheel zooms.`,
-            `拖动画框，按住 Shift 可在选中的框内再画。点击框后可移动或调整大小。${CHORD}+滚轮缩放。`,
-          )}
-        </div>
-      )}
-    </>
+    <BoxedImage
+      unit={unit}
+      regions={regions}
+      activeKey={active?.key}
+      hint={canEdit ? hint : undefined}
+      onSelect={editor.activate}
+      onDraw={canEdit ? draw : undefined}
+      onChange={canEdit ? (key, bbox) => draft.change(key, { bbox }) : undefined}
+    />
   );
   return (
     <Desk editor={editor} verdicts={verdicts} keys={keys} material={material}>

@@ -28,12 +28,9 @@ export function TextDesk({ editor, verdicts, workspace, unit }: Props) {
   const canEdit = mode !== "view";
   const ask = (part: Part) =>
     canEdit && active && (() => setAsked(wanted === part ? undefined : { key: active.key, part }));
-  useShortcuts({
-    s: ask("subject"),
-    o: ask("object"),
-    v: ask("evidence"),
-    escape: asked && (() => setAsked(undefined)),
-  });
+  const isJustBegun = active?.item.subjectOffset && !active.item.object && !active.item.predicate;
+  const giveUp = asked ? () => setAsked(undefined) : isJustBegun ? () => draft.remove(active.key) : undefined;
+  useShortcuts({ s: ask("subject"), o: ask("object"), v: ask("evidence"), escape: giveUp });
 
   function pick(span: Span) {
     setAsked(undefined);
@@ -96,7 +93,7 @@ export function TextDesk({ editor, verdicts, workspace, unit }: Props) {
   const lit = editor.hovered ?? active;
   const hint = {
     subject: t("Select the subject.", "请划选主体。"),
-    object: t("Now select the object.", "再划选客体。"),
+    object: t("Now select the object. Esc gives up.", "再划选客体，按 Esc 取消。"),
     evidence: t("Select the words that prove it.", "请划选能证明它的原文。"),
     predicate: t("Press a number for the predicate, or type it.", "按数字键选择关系，或直接输入。"),
     fresh: t(

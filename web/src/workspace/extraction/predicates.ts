@@ -12,6 +12,8 @@ export type Predicates = {
   /** Those with a key, 1 to 9. */
   keyed: string[];
   all: string[];
+  /** There is an ontology, so no other will do. */
+  areFixed: boolean;
   ruleOf: (name: string) => Predicate | undefined;
   /** The predicate, with the types that the ontology leaves no choice about. */
   chosen: (name: string, claim: Claim) => Partial<Claim>;
@@ -30,6 +32,7 @@ export function usePredicates(projectId: number, isPicture: boolean, present: st
   return {
     keyed: rules.length > 0 ? names.slice(0, KEYS) : keyed,
     all: rules.length > 0 ? names : [...new Set([...keyed, ...recent, ...present])],
+    areFixed: rules.length > 0,
     ruleOf,
     chosen: (predicate, { subjectType, objectType }) => {
       const fitting = (type: string | null | undefined, allowed: string[] = []) =>

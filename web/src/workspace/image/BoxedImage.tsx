@@ -1,4 +1,4 @@
-import { Group, Paper, Text } from "@mantine/core";
+import { Group, Text } from "@mantine/core";
 import { Maximize, ZoomIn, ZoomOut } from "lucide-react";
 import { type PointerEvent, useState } from "react";
 import type { BoxInput as Box, ImageUnit } from "../../api/schema";
@@ -15,6 +15,7 @@ type Props = {
   unit: ImageUnit;
   regions: Region[];
   activeKey?: string;
+  hint?: string;
   onSelect?: (key: string | undefined) => void;
   /** Without these the boxes are only shown. */
   onDraw?: (box: Box) => void;
@@ -28,7 +29,7 @@ const HANDLE_PX = 9;
 const STEP = 1.5;
 
 /** The drawing's own units are the picture's pixels, so a box is right at any zoom. */
-export function BoxedImage({ unit, regions, activeKey, onSelect, onDraw, onChange }: Props) {
+export function BoxedImage({ unit, regions, activeKey, hint, onSelect, onDraw, onChange }: Props) {
   const { outer, frame, scale, zoom, reset } = useZoom(unit);
   const [drag, setDrag] = useState<Drag>();
   const url = useFirstLink(unit.imageUrl);
@@ -72,76 +73,77 @@ export function BoxedImage({ unit, regions, activeKey, onSelect, onDraw, onChang
   const shownBox = (region: Region) => (region === active && drag?.grip !== "draw" && drag?.box) || region.box;
   const side = HANDLE_PX / scale;
   return (
-    <div ref={outer} className="viewer">
-      <div ref={frame} className="frame">
-        <svg
-          role="img"
-          aria-label={t("The picture and its boxes", "图片及标注框")}
-          viewBox={`0 0 ${unit.width} ${unit.height}`}
-          width={unit.width * scale}
-          height={unit.height * scale}
-          data-drawable={onDraw !== undefined}
-          onPointerDown={begin}
-          onPointerMove={(event) => drag && setDrag({ ...drag, box: boxAt(pointOf(event), drag) })}
-          onPointerUp={end}
-          onPointerCancel={() => setDrag(undefined)}
-        >
-          <image href={url} width={unit.width} height={unit.height} />
-          {regions.map((region) => {
-            const box = shownBox(region);
-            return (
-              <g
-                key={region.key}
-                className="region"
-                data-lit={region.isLit}
-                data-suggested={region.isSuggested}
-                data-movable={region === active}
-              >
-                <rect {...box} />
-                <text x={box.x + 5 / scale} y={box.y + 16 / scale} fontSize={13 / scale} strokeWidth={3 / scale}>
-                  {region.label}
-                </text>
-              </g>
-            );
-          })}
-          {drag?.grip === "draw" && drag.box && (
-            <g className="region" data-lit>
-              <rect {...drag.box} />
-            </g>
-          )}
-          {active &&
-            HANDLES.map((handle) => {
-              const { x, y } = handleAt(shownBox(active), handle);
+    <>
+      <div ref={outer} className="viewer">
+        <div ref={frame} className="frame">
+          <svg
+            role="img"
+            aria-label={t("The picture and its boxes", "图片及标注框")}
+            viewBox={`0 0 ${unit.width} ${unit.height}`}
+            width={unit.width * scale}
+            height={unit.height * scale}
+            data-drawable={onDraw !== undefined}
+            onPointerDown={begin}
+            onPointerMove={(event) => drag && setDrag({ ...drag, box: boxAt(pointOf(event), drag) })}
+            onPointerUp={end}
+            onPointerCancel={() => setDrag(undefined)}
+          >
+            <image href={url} width={unit.width} height={unit.height} />
+            {regions.map((region) => {
+              const box = shownBox(region);
               return (
-                <rect
-                  key={handle}
-                  data-handle={handle}
-                  x={x - side / 2}
-                  y={y - side / 2}
-                  width={side}
-                  height={side}
-                  cursor={`${handle}-resize`}
-                />
+                <g
+                  key={region.key}
+                  className="region"
+                  data-lit={region.isLit}
+                  data-suggested={region.isSuggested}
+                  data-movable={region === active}
+                >
+                  <rect {...box} />
+                  <text x={box.x + 5 / scale} y={box.y + 16 / scale} fontSize={13 / scale} strokeWidth={3 / scale}>
+                    {region.label}
+                  </text>
+                </g>
               );
             })}
-        </svg>
+            {drag?.grip === "draw" && drag.box && (
+              <g className="region" data-lit>
+                <rect {...drag.box} />
+              </g>
+            )}
+            {active &&
+              HANDLES.map((handle) => {
+                const { x, y } = handleAt(shownBox(active), handle);
+                return (
+                  <rect
+                    key={handle}
+                    data-handle={handle}
+                    x={x - side / 2}
+                    y={y - side / 2}
+                    width={side}
+                    height={side}
+                    cursor={`${handle}-resize`}
+                  />
+                );
+              })}
+          </svg>
+        </div>
       </div>
-      <Paper withBorder shadow="xs" className="zoom">
-        <Group gap={2} p={2}>
-          <Tool label={t("Zoom out", "缩小")} onClick={() => zoom(1 / STEP)}>
-            <ZoomOut size={16} />
-          </Tool>
-          <Text size="xs" w={44} ta="center">
-            {percent(scale)}
-          </Text>
-          <Tool label={t("Zoom in", "放大")} onClick={() => zoom(STEP)}>
-            <ZoomIn size={16} />
-          </Tool>
-          <Tool label={t("Fit", "适应窗口")} onClick={reset}>
-            <Maximize size={16} />
-          </Tool>
-        </Group>
-      </Paper>
-    </div>
+      <Group className="hint" gap={2} py={4} wrap="nowrap">
+        <span style={{ flex: 1 }}>{hint}</span>
+        <Tool label={t("Zoom out", "缩小")} onClick={() => zoom(1 / STEP)}>
+          <ZoomOut size={16} />
+        </Tool>
+        <Text size="xs" w={44} ta="center">
+          {percent(scale)}
+        </Text>
+        <Tool label={t("Zoom in", "放大")} onClick={() => zoom(STEP)}>
+          <ZoomIn size={16} />
+        </Tool>
+        <Tool label={t("Fit", "适应窗口")} onClick={reset}>
+          <Maximize size={16} />
+        </Tool>
+      </Group>
+    </>
   );
 }

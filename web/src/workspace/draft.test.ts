@@ -1,0 +1,184 @@
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { ApiError } from "../api/error";
+import { Copy, type Saved } from "./copy";
+import { Draft } from "./draft";
+import { compare, type Kind, newRow } from "./rows";
+
+type Item = { words: string };
+
+const WORDS: Kind<Item> = {
+  identity: ({ words }) => words,
+  areAlike: (one, other) => one.words[0] === other.words[0],
+  isBlank: ({ words }) => words === "",
+  lacks: ({ words }) => (words === "" || words.endsWith("…") ? "unfinished" : undefined),
+  describe: ({ words }) => words,
+};
+const itemsOf = (...all: string[]) => all.map((words) => ({ words }));
+const wordsOf = (items: Item[]) => items.map(({ words }) => words);
+const shown = (draft: Draft<Item>) => wordsOf(draft.rows.map(({ item }) => item));
+
+/** The API's rules for a draft, behind a line that can lose a request or its reply. */
+class World {
+  held: Saved<Item>;
+  line: "up" | "down" | "deaf" = "up";
+  saves = 0;
+  readonly stored = new Map<string, string>();
+
+  constructor(...words: string[]) {
+    this.held = { items: itemsOf(...words), revision: 1 };
+  }
+
+  save = async ({ items, revision }: Saved<Item>) => {
+    if (this.line === "down") throw new ApiError("NO_ANSWER", "down");
+    if (revision !== this.held.revision) throw new ApiError("REVISION_CONFLICT", "conflict");
+    const bad = wordsOf(items).indexOf("bad");
+    if (bad >= 0) throw new ApiError("VALIDATION_ERROR", "no", [{ field: `items.${bad}.words`, message: "It is bad" }]);
+    this.held = { items, revision: revision + 1 };
+    this.saves++;
+    if (this.line === "deaf") throw new ApiError("NO_ANSWER", "deaf");
+    return this.held.revision;
+  };
+
+  load = async () => {
+    if (this.line !== "up") throw new ApiError("NO_ANSWER", "down");
+    return this.held;
+  };
+
+  elsewhere(...words: string[]) {
+    this.held = { items: itemsOf(...words), revision: this.held.revision + 1 };
+  }
+
+  open() {
+    const storage = {
+      getItem: (key: string) => this.stored.get(key) ?? null,
+      setItem: (key: string, value: string) => void this.stored.set(key, value),
+      removeItem: (key: string) => void this.stored.delete(key),
+    };
+    const draft = new Draft(WORDS, this.held, this, new Copy("task", storage as Storage));
+    draft.open();
+    return draft;
+  }
+}
+
+const settle = () => vi.advanceTimersByTimeAsync(10_000);
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.clearAllTimers());
+
+test("typing is saved once it pauses, and undone as one step", async () => {
+  const world = new World("a");
+  const draft = world.open();
+  const key = draft.add({ words: "" });
+  for (const words of ["b", "be", "bee"]) draft.change(key, { words }, "typing");
+  await settle();
+  expect([wordsOf(world.held.items), world.saves, world.stored.size]).toEqual([["a", "bee"], 1, 0]);
+  draft.undo();
+  expect(shown(draft)).toEqual(["a", ""]);
+  draft.redo();
+  expect(shown(draft)).toEqual(["a", "bee"]);
+});
+
+test("opening a task saves nothing", async () => {
+  const world = new World("a");
+  world.open();
+  await settle();
+  expect([world.saves, world.stored.size]).toEqual([0, 0]);
+});
+
+test("an unfinished row outlasts a reload, and stops a submission", async () => {
+  const world = new World();
+  world.open().add({ words: "half…" });
+  await settle();
+  const [draft, send] = [world.open(), vi.fn()];
+  expect(await draft.finish(send)).toBe(false);
+  expect([shown(draft), [...draft.state.get().problems.values()], send.mock.calls]).toEqual([
+    ["half…"],
+    ["unfinished"],
+    [],
+  ]);
+});
+
+test("a save whose reply was lost is known as one's own, even after more typing", async () => {
+  const world = new World();
+  const draft = world.open();
+  world.line = "deaf";
+  const key = draft.add({ words: "fir" });
+  await settle();
+  draft.change(key, { words: "first" });
+  await settle();
+  expect(draft.state.get().status).toBe("unreachable");
+  world.line = "up";
+  await settle();
+  expect(wordsOf(world.held.items)).toEqual(["first"]);
+  expect(draft.state.get()).toMatchObject({ status: "saved", wasMerged: false });
+});
+
+test("a conflict keeps both sides' additions and removals, and both versions of one row", async () => {
+  const world = new World("both edit", "they remove", "I remove");
+  const draft = world.open();
+  const [first, , third] = draft.rows.map(({ key }) => key) as [string, string, string];
+  world.elsewhere("their edit", "I remove", "theirs");
+  draft.change(first, { words: "my edit" });
+  draft.remove(third);
+  await settle();
+  expect(wordsOf(world.held.items)).toEqual(["my edit", "their edit", "theirs"]);
+  expect(draft.state.get()).toMatchObject({ wasMerged: true, canUndo: false });
+});
+
+test("a submission that meets a conflict waits for the person to look", async () => {
+  const world = new World("a");
+  const draft = world.open();
+  world.elsewhere("a", "theirs");
+  expect([await draft.finish(world.save), shown(draft)]).toEqual([false, ["a", "theirs"]]);
+  expect(await draft.finish(world.save)).toBe(true);
+});
+
+test("a refusal lands on its row, though an unfinished one before it was not sent", async () => {
+  const world = new World();
+  const draft = world.open();
+  draft.add({ words: "half…" });
+  const key = draft.add({ words: "bad" });
+  await settle();
+  expect(draft.state.get()).toMatchObject({ status: "refused", problems: new Map([[key, "It is bad"]]) });
+  draft.change(key, { words: "good" });
+  await settle();
+  expect(draft.state.get()).toMatchObject({ status: "saved", problems: new Map() });
+});
+
+test("no mix of faults, reloads and other writers loses or doubles a row", async () => {
+  for (let seed = 1; seed <= 200; seed++) {
+    let state = seed;
+    const below = (limit: number) => {
+      state = (state * 48271) % 2147483647;
+      return state % limit;
+    };
+    const world = new World();
+    const written: string[] = [];
+    let draft = world.open();
+    for (let step = 0; step < 25; step++) {
+      const [move, words] = [below(6), `row ${step}`];
+      if (move <= 2) written.push(words);
+      if (move <= 1) draft.add({ words });
+      if (move === 2) world.elsewhere(...wordsOf(world.held.items), words);
+      if (move === 3) world.line = (["up", "down", "deaf"] as const)[below(3)] ?? "up";
+      if (move === 4) await vi.advanceTimersByTimeAsync(below(4000));
+      if (move === 5) {
+        vi.clearAllTimers();
+        draft = world.open();
+      }
+    }
+    world.line = "up";
+    await settle();
+    expect(wordsOf(world.held.items).toSorted(), `seed ${seed}`).toEqual(written.toSorted());
+  }
+});
+
+test("a comparison pairs equal items before alike ones", () => {
+  const rows = itemsOf("a2", "a1", "new").map((item) => newRow(item));
+  const { changes, removed } = compare(WORDS, itemsOf("a1", "a0", "gone"), rows);
+  expect(rows.map(({ key }) => changes.get(key))).toEqual([
+    { type: "edited", was: { words: "a0" } },
+    { type: "kept" },
+    { type: "added" },
+  ]);
+  expect(removed).toEqual(itemsOf("gone"));
+});
