@@ -4,16 +4,16 @@ BIN := .venv/bin
 STACK ?= label
 COMPOSE ?= docker compose
 TEMPLATES := template.yaml $(wildcard infra/*.yaml)
-NPM := cd web && PATH="$(CURDIR)/$(BIN):$$PATH" npm --loglevel=error
+NPM := cd web && PATH="$(CURDIR)/$(BIN):$$PATH" npm --loglevel=error --no-progress
 WEB_SOURCES := $(shell find web/src web/public ! -name schema.d.ts)
-APART := --ignore tests/corpus --ignore tests/deployed
+APART := --ignore tests/corpus --ignore tests/deployed --ignore tests/installed
 
 export UV
 export AWS_EC2_METADATA_DISABLED := true
 export SAM_CLI_TELEMETRY := 0
 
 .PHONY: install packages web-client run build deploy localstack test test-stack test-deploy test-url test-corpus
-.PHONY: bench bench-bulk try-model lint lint-web lint-infra format build-CoreLayer build-MediaLayer
+.PHONY: test-installed bench bench-bulk try-model lint lint-web lint-infra format build-CoreLayer build-MediaLayer
 
 install: web/dist/index.html
 
@@ -48,6 +48,7 @@ localstack: build
 
 # Three processes keep two cores busy, since tests also wait for servers.
 test: install
+	$(NPM) test
 	$(BIN)/pytest --numprocesses 3 --dist loadfile $(APART) -m "not whole_stack and not slow" $(ARGS)
 
 test-stack: install
@@ -55,6 +56,9 @@ test-stack: install
 
 test-deploy: build
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup tests/deployed $(ARGS)
+
+test-installed: install
+	$(BIN)/pytest tests/installed $(ARGS)
 
 test-url: install
 	$(BIN)/pytest tests/deployed/test_line.py --url "$(URL)" --company "$(COMPANY)" $(ARGS)

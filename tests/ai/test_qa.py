@@ -31,6 +31,16 @@ def test_a_models_pairs_reach_an_export(company, provider):
         assert (request["path"], request["items"][0]["source_snippet"]) == ("/api/v1/qa/gen-text", "张三任职于华为")
 
 
+def test_a_reviewer_gets_the_pairs_as_the_model_wrote_them(company, chat):
+    path = f"qa/{company.claimed(company.qa_task())}"
+    assert "proposedItems" not in company.annotator.get(path)
+    company.annotator.post(f"{path}/submit", items=[{"question": "华为在哪？", "answer": "深圳", "itemIndexes": [1]}])
+    assert company.reviewer.get(path)["proposedItems"] == [
+        {"question": "张三 任职于?", "answer": "华为", "itemIndexes": [0]},
+        {"question": "华为 位于?", "answer": "深圳", "itemIndexes": [1]},
+    ]
+
+
 def test_pairs_on_a_picture_come_from_the_vision_model_and_get_their_crops(company, provider):
     other = WEARS | {"object": "cap", "bbox": {"x": 0, "y": 0, "width": 5, "height": 5}}
     task = company.finished(company.task(files.saved(), "a.png"), [WEARS, other])

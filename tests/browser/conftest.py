@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.browser import QUIET, Person
+from tests.support.browser import PLAIN, QUIET, Person
 from tests.support.company import Company
 from tests.support.model_server import KEY, ModelServer
 from tests.support.up import Up
@@ -19,7 +19,7 @@ def browser():
     if not path:
         pytest.skip("The workbench was not tested: there is no Chromium on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield playwright.chromium.launch(executable_path=path, args=QUIET + PLAIN)
 
 
 @pytest.fixture(scope="session")
@@ -48,9 +48,11 @@ def visit(browser, company):
     """Logs a user in. The test fails if their browser logged an error, or asked another machine for anything."""
     people = []
 
-    def log_in(client, **options):
+    def log_in(client, by_password=False, **options):
         people.append(Person(browser, company.url, **options))
-        return people[-1].log_in(company.code, client.username)
+        if by_password:
+            return people[-1].log_in(company.code, client.username)
+        return people[-1].resume(company.code, client)
 
     yield log_in
     for person in people:

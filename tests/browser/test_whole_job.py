@@ -26,7 +26,7 @@ def approve_all(reviewer, task_ids):
 
 
 def test_three_people_take_a_text_and_an_image_from_upload_to_jsonl(company, visit):
-    admin = visit(company.admin)
+    admin = visit(company.admin, by_password=True)
     admin.click("Upload files")
     for count, file in enumerate([{"人事.txt": TEXT.encode()}, {"site.png": files.saved(files.quarters(400, 200))}], 1):
         admin.upload(file)
@@ -34,7 +34,7 @@ def test_three_people_take_a_text_and_an_image_from_upload_to_jsonl(company, vis
         expect(admin.page.get_by_role("cell", name="Extracting")).to_have_count(count)
     extractions = company.admin.ids("tasks")
 
-    annotator = visit(company.annotator)
+    annotator = visit(company.annotator, by_password=True)
     annotator.click("Start annotating")
     annotator.sees(TEXT)
     annotator.select("张三")
@@ -54,7 +54,7 @@ def test_three_people_take_a_text_and_an_image_from_upload_to_jsonl(company, vis
     annotator.press("Control+Enter")
     annotator.sees("No more of these")
 
-    reviewer = visit(company.reviewer)
+    reviewer = visit(company.reviewer, by_password=True)
     approve_all(reviewer, extractions)
 
     company.wait_for("tasks?phase=QA_GENERATION", lambda page: page["total"] == 2)

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import signal
 import socket
@@ -28,6 +29,17 @@ def alive(processes):
             return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
 
     return [process for process in processes if is_alive(process)]
+
+
+def test_the_workbench_is_served_beside_the_api_and_nothing_else_is(live):
+    page = httpx.get(live.url)
+    assert (page.headers["cache-control"], page.headers["x-frame-options"]) == ("no-cache", "DENY")
+    assert "default-src &#39;self&#39;" in page.text
+    script = httpx.get(f"{live.url}/{re.search(r'src=..?/(assets/.+?[.]js)', page.text)[1]}")
+    assert "javascript" in script.headers["content-type"]
+    assert "max-age=31536000" in script.headers["cache-control"]
+    for path in ("package.json", "assets", "assets/%2e%2e/%2e%2e/package.json"):
+        assert httpx.get(f"{live.url}/{path}").json()["code"] == "NOT_FOUND"
 
 
 def test_the_demo_has_each_role_every_stage_and_a_finished_export(live):

@@ -8,6 +8,8 @@ from tests.support.api import PASSWORD
 
 # Chromium would otherwise call its maker.
 QUIET = ["--disable-background-networking", "--disable-component-update", "--no-pings", "--no-proxy-server"]
+# Without a graphics card, emulating one is slower than drawing plainly.
+PLAIN = ["--disable-gpu", "--disable-gpu-compositing"]
 
 _EDGES = """([words, nth]) => {
   const node = document.querySelector(".passage").firstChild;
@@ -25,7 +27,9 @@ _EDGES = """([words, nth]) => {
 class Person:
     def __init__(self, browser, url, locale="en-US", **options):
         self.url, self.errors, self.hosts = url, [], set()
-        self.context = browser.new_context(locale=locale, viewport={"width": 1366, "height": 800}, **options)
+        self.context = browser.new_context(
+            locale=locale, reduced_motion="reduce", viewport={"width": 1366, "height": 800}, **options
+        )
         self.context.set_default_timeout(20_000)
         self.context.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
         self.context.on("weberror", lambda error: self.errors.append(f"uncaught: {error.error}"))
@@ -38,6 +42,13 @@ class Person:
             self.page.locator(f"[name={name}]").fill(value)
         self.press("Enter")
         expect(self.page.locator(".next-step")).to_be_visible()
+        return self
+
+    def resume(self, company_code, client):
+        """As if they had logged in earlier. The first page that they go to is the first that loads."""
+        self.page.goto(f"{self.url}/icon.svg")
+        login = {"token": client.token, "companyCode": company_code, "user": client.get("auth/me")}
+        self.page.evaluate("login => { localStorage['label.login'] = JSON.stringify(login) }", login)
         return self
 
     def go(self, path):

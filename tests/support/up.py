@@ -35,11 +35,11 @@ def command(*arguments, typed=None, **environment):
 
 
 class Up:
-    def __init__(self, folder, *options, port=0, **environment):
+    def __init__(self, folder, *options, port=0, program=COMMAND, **environment):
         self.folder = folder
         self._output = tempfile.NamedTemporaryFile()  # noqa: SIM115
         self.process = subprocess.Popen(
-            [COMMAND, "up", "--data-dir", folder, "--port", str(port), *options],
+            [program, "up", "--data-dir", folder, "--port", str(port), *options],
             env=users_environment(**environment),
             stdout=self._output,
             stderr=self._output,

@@ -41,12 +41,16 @@ def test_nobody_reviews_what_they_saved_or_submitted(company):
     submitter.post(f"extraction/{company.claimed(task_id, by=submitter)}/submit")
     for contributor in (company.admin, submitter):
         assert contributor.get("tasks/pending-review")["items"][0]["canReview"] is False
+        assert contributor.get(f"tasks/{task_id}")["canReview"] is False
         with refused(403, "SELF_REVIEW_NOT_ALLOWED"):
             contributor.post(f"extraction/{task_id}/approve")
         with refused(403, "SELF_REVIEW_NOT_ALLOWED"):
             contributor.post(f"extraction/{task_id}/reject", reason="Mine")
-    assert company.reviewer.get("tasks/pending-review")["items"][0]["canReview"] is True
+    (waiting,) = company.reviewer.get("tasks/pending-review")["items"]
+    assert (waiting["canReview"], waiting["claimedByName"]) == (True, submitter.username)
+    assert company.reviewer.get(f"tasks/{task_id}")["canReview"] is True
     assert company.reviewer.post(f"extraction/{task_id}/approve")["task"]["completedAt"]
+    assert company.reviewer.get(f"tasks/{task_id}")["canReview"] is False
 
 
 def test_the_self_policy_holds_for_one_phase_and_each_approval_records_its_mode(company, stack):

@@ -2,6 +2,7 @@ import { Alert, Button, Group, Loader, Text } from "@mantine/core";
 import { Sparkles } from "lucide-react";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { call } from "../../api/client";
+import { show } from "../../api/queries";
 import type { Generator, QaGeneration, Suggestion, Task } from "../../api/schema";
 import { useRole } from "../../api/session";
 import { several, t } from "../../language";
@@ -49,8 +50,8 @@ export function SuggestionProgress({ editor, suggestion }: { editor: Editor<Clai
       ) + (dropped ? t(`; ${dropped} more did not fit`, `，另有 ${dropped} 条不合格`) : ""),
   }[status];
   const ask = async () => {
-    await call("post", "/api/extraction/{taskId}/pre-annotate", { path: { taskId: task.id } });
-    before.current = "PENDING"; // A quick model has answered before that is ever read.
+    const path = { taskId: task.id };
+    show("/api/extraction/{taskId}", { path }, await call("post", "/api/extraction/{taskId}/pre-annotate", { path }));
   };
   return (
     <Group gap="xs" c={status === "FAILED" ? "red" : "dimmed"}>
