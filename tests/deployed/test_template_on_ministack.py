@@ -11,6 +11,7 @@ import psycopg
 import pytest
 
 from label_infra.aws import workbench
+from label_infra.aws.stack import Stack
 from tests.support import deployments, pinning
 from tests.support.api import Client, eventually, refused
 from tests.support.company import TEXT, Company
@@ -46,6 +47,15 @@ def test_the_workbench_is_in_the_bucket_that_cloudfront_serves_and_knows_the_api
     assert f"https://{distribution['DomainName']}" == outputs["WorkbenchUrl"]
     assert origin["DomainName"].startswith(f"{outputs['WorkbenchBucket']}.s3.")
     assert origin["OriginAccessControlId"]
+
+
+def test_a_cors_origin_that_shuts_the_workbench_out_is_warned_of(deployed, monkeypatch, capsys):
+    """Without a deployment, since ministack would give the API another address for it."""
+    monkeypatch.setenv("AWS_ENDPOINT_URL", deployed.endpoint)
+    url = deployed.described("Outputs")["WorkbenchUrl"]
+    for origin, is_warned_of in ((url, False), ("https://ours.example", True)):
+        workbench.publish(Stack(deployments.NAME), origin)
+        assert (f"Deploy with CorsOrigin={url} " in capsys.readouterr().err) == is_warned_of
 
 
 def test_operators_commands_run_in_the_stack(deployed):
@@ -133,10 +143,9 @@ def test_a_second_deployment_keeps_parameters_data_and_tokens_and_hides_the_key(
     with psycopg.connect(deployed.owner_url) as connection:  # As the release before that migration left it.
         connection.execute("ALTER TABLE job DROP correlation_id; DELETE FROM schema_migration WHERE name LIKE '0004%'")
     key = 'a-key,with"quotes"=$and#more'
-    deployed.ready(deployed.deploy("AiApiKey", "LogDays=90", "CorsOrigin=https://ours.example", typed=f"{key}\n"))
+    deployed.ready(deployed.deploy("AiApiKey", "LogDays=90", typed=f"{key}\n"))
     assert "Created company" not in deployed.output
     assert key not in deployed.output
-    assert f"Deploy with CorsOrigin={deployed.described('Outputs')['WorkbenchUrl']} " in deployed.output
     assert deployed.described("Parameters")["DatabaseUrl"] == deployed.database_url
     functions = deployed.client("lambda").list_functions()["Functions"]
     variables = [function["Environment"]["Variables"] for function in functions]
