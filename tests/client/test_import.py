@@ -66,7 +66,7 @@ def test_tasks_are_made_once_also_for_earlier_files_but_not_unasked_for_a_huge_o
 def test_a_file_that_failed_is_listed_again_and_read_again_with_an_option(run, company):
     write({"a.csv": "正文,年份\n张三任职于华为,2024\n"})
     for _ in range(2):
-        assert "No column is named 'text'" in run("import", "a.csv", exit_code=3).stdout
+        assert "'年份'. Here, import it again with --text-field." in run("import", "a.csv", exit_code=3).stdout
     run("import", "a.csv", "--text-field", "正文")
     assert [source["ingestStatus"] for source in company.admin.every("source/list")] == ["COMPLETED"]
 

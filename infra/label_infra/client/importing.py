@@ -16,6 +16,7 @@ from label_infra.client.terminal import counted
 from label_infra.client.walking import File, Outcome
 
 _WARNINGS_A_FILE = 3
+_OPTIONS = {"textField": "--text-field", "encoding": "--encoding"}
 
 
 @click.command("import")
@@ -114,7 +115,9 @@ def _take_result(file: File, source: Json | None) -> None:
     if source is None:
         file.end(Outcome.FAILED, "Its source was deleted meanwhile. Import it again.")
     elif source["ingestStatus"] == "FAILED":
-        file.end(Outcome.FAILED, source["errorMessage"])
+        said = source["errorMessage"]  # Its remedy is in the API's terms.
+        hints = (f"Here, import it again with {option}." for name, option in _OPTIONS.items() if name in said)
+        file.end(Outcome.FAILED, " ".join([said, *hints]))
     else:
         file.warnings = [warning["reason"] for warning in source["warnings"]]
         if source["duplicateOf"]:
