@@ -1,4 +1,5 @@
 import {
+  Box,
   Button,
   Group,
   Kbd,
@@ -81,7 +82,9 @@ export function OntologyEditor(props: SettingProps) {
       ) : (
         <Predicates all={predicates} onChange={(all) => set(written(all))} />
       )}
-      <SettingActions {...props} toSaved={withoutBlanks} />
+      <Box pos="sticky" bottom={0} py={6} bg="var(--mantine-color-body)">
+        <SettingActions {...props} toSaved={withoutBlanks} />
+      </Box>
     </Paper>
   );
 }
@@ -116,6 +119,7 @@ function Predicates({ all, onChange }: { all: Predicate[]; onChange: (all: Predi
               size="xs"
               aria-label={headings[list]}
               placeholder={list !== "aliases" && predicate[list].length === 0 ? t("Any", "不限") : undefined}
+              styles={{ inputField: { minWidth: 24, width: 24 } }}
               splitChars={[",", "，", "、"]}
               value={predicate[list]}
               onChange={(words) => change({ [list]: words })}

@@ -87,7 +87,10 @@ export function ExportDialog({ sampleIds = [], onClose, onMade }: Props) {
         label={t("Put the cited passages before each question", "在每个问题前附上引用的原文")}
       />
       <Text size="sm" fw={600} mih={22} role="status">
-        {count !== undefined && t(`${several(count, "sample")} will be exported.`, `将导出 ${number(count)} 条样本。`)}
+        {count === 0 && t("No approved sample matches.", "没有符合条件的已通过样本。")}
+        {count !== undefined &&
+          count > 0 &&
+          t(`${several(count, "sample")} will be exported.`, `将导出 ${number(count)} 条样本。`)}
       </Text>
     </Dialog>
   );

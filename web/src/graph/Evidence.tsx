@@ -8,7 +8,7 @@ import { boxWords } from "../workspace/extraction/claims";
 export function Evidence({ of: { evidence, cropUrl } }: { of: Statement & { cropUrl?: string | null } }) {
   if ("text" in evidence) {
     const { text, span, page } = evidence;
-    const place = t(`Characters ${span.start} to ${span.end}`, `第 ${span.start} 至 ${span.end} 个字符`);
+    const place = t(`Characters ${span.start} to ${span.end}`, `字符位置 ${span.start}–${span.end}`);
     return (
       <div className="quote">
         <Text size="sm" c="var(--mantine-color-text)" className="user-text">

@@ -29,7 +29,7 @@ const review = (person: Person | null, mode: ReviewMode) => (
 function Shown({ sample }: { sample: SampleDetail }) {
   const { provenance: from, withdrawal } = sample;
   const clip = from.source.describes;
-  const hash = (value: string | null) => value && <Code>{value}</Code>;
+  const hash = (value: string | null) => value && <Code fz={10}>{value}</Code>;
   return (
     <Stack>
       {withdrawal && (

@@ -18,7 +18,7 @@ export function Related({ source, mayChange }: { source: SourceDetail; mayChange
         empty={t("It is linked to no other document.", "没有关联文档。")}
         columns={[
           [t("Document", "文档"), ({ docId, title }) => <To path={`/sources/${docId}`}>{title}</To>, "wide"],
-          [t("Is this one's", "是本文档的"), ({ relationType }) => <Tag words={RELATION} value={relationType} />],
+          [t("Relation", "与本文档的关系"), ({ relationType }) => <Tag words={RELATION} value={relationType} />],
         ]}
       />
       {mayChange && (

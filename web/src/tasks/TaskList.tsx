@@ -14,20 +14,23 @@ export function TaskList({ scope }: { scope: { projectId: number } | { sourceId:
   const [ids, set] = useState<number[]>([]);
   const [bulk, users] = [useBulk(), useUsers().data];
   const filter = { ...scope, ...kind, status };
+  const query = useGet("/api/tasks", { query: { ...filter, page, order: "DESC" } }, { steady: true });
   return (
     <>
       <Group gap="xs">
         <TaskFilters withStatus />
-        <BulkMenu
-          actions={["APPROVE", "PRIORITIZE", "SUGGEST", "ACCEPT", "REGENERATE_QA", "REOPEN", "CANCEL"]}
-          selection={{ ids, set }}
-          filter={filter}
-          start={bulk.start}
-        />
+        {query.data?.total !== 0 && (
+          <BulkMenu
+            actions={["APPROVE", "PRIORITIZE", "SUGGEST", "ACCEPT", "REGENERATE_QA", "REOPEN", "CANCEL"]}
+            selection={{ ids, set }}
+            filter={filter}
+            start={bulk.start}
+          />
+        )}
       </Group>
       {bulk.report}
       <List
-        query={useGet("/api/tasks", { query: { ...filter, page, order: "DESC" } }, { steady: true })}
+        query={query}
         selection={{ ids, set }}
         empty={t("No tasks here. They are made from sources.", "这里没有任务。任务由资料创建。")}
         columns={[
