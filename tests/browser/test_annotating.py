@@ -68,7 +68,7 @@ def test_a_suggestion_is_accepted_edited_or_removed_with_one_key_and_undone(comp
 
     annotator.press("a", "e", "End")
     annotator.type("公司")
-    annotator.press("Enter", "j", "d")
+    annotator.press("Enter", "Enter", "Enter", "j", "d")
     annotator.has_rows("张三 任职于 华为", "华为公司 位于 深圳")
     annotator.press("Control+z", "Control+z")
     annotator.has_rows("张三 任职于 华为", "华为 位于 深圳", "张三 创办 华为")
@@ -78,6 +78,41 @@ def test_a_suggestion_is_accepted_edited_or_removed_with_one_key_and_undone(comp
         ("张三", "张三任职于华为"),
         ("华为公司", "华为位于深圳"),
     ]
+
+
+def test_a_row_that_is_changed_keeps_nothing_of_what_it_was(company, annotator):
+    typed = {"name": "任职于", "subjectTypes": ["人物"], "objectTypes": ["企业"]}
+    company.configure(ontology=json.dumps({"predicates": [typed, {"name": "位于"}]}))
+    annotator.open_task(task_id := company.claimed())
+    annotator.select("张三")
+    annotator.select("华为")
+    expect(annotator.button("位于")).to_be_visible()
+    annotator.press("1", "2")
+    annotator.page.locator("[name=subject]").fill("华为")
+    annotator.page.locator("[name=object]").fill("深圳")
+    annotator.sees("The evidence does not name “深圳”.")
+    annotator.has_saved()
+    assert set(stored(company, task_id)[0]) == {"subject", "predicate", "object", "sourceSnippet", "sourceOffset"}
+
+
+def test_a_key_pressed_twice_does_not_approve_the_next_task(company, visit):
+    first, second = company.submitted(), company.submitted()
+    reviewer = visit(company.reviewer)
+    reviewer.page.clock.install()
+    reviewer.open_task(first)
+    expect(reviewer.button("Approve")).to_be_enabled()
+    reviewer.page.clock.pause_at(reviewer.page.evaluate("Date.now() / 1000 + 5"))
+    reviewer.press("a")
+
+    def shows_the_second():
+        reviewer.page.clock.run_for(20)
+        return f"#{second} " in "".join(reviewer.page.locator(".desk > header").all_inner_texts())
+
+    eventually(shows_the_second)
+    reviewer.press("a")
+    reviewer.page.clock.resume()
+    expect(reviewer.button("Approve")).to_be_enabled()
+    assert (company.status(first), company.status(second)) == ("APPROVED", "SUBMITTED")
 
 
 def test_typed_names_complete_from_the_graph_and_find_their_evidence(company, annotator):
@@ -140,6 +175,10 @@ def test_a_box_drawn_moved_and_resized_while_zoomed_is_stored_at_its_pixels(comp
         annotator.type(words)
         annotator.press("Enter")
     assert box() == (2011, 1423, 96, 76)
+    annotator.drag(at(2020, 1430), at(2040, 1450))  # Inside it, but it has not been clicked: a second box.
+    expect(annotator.cards.last).to_contain_text("20 × 20 at 2020, 1430")
+    annotator.press("Control+z")
+    annotator.page.mouse.click(*at(2050, 1460))
     annotator.drag(at(2050, 1460), at(2043, 1471))
     assert box() == (2004, 1434, 96, 76)
     annotator.drag(at(2100, 1510), at(2131, 1500))
@@ -157,12 +196,16 @@ def test_a_reviewer_sees_what_changed_corrects_in_place_and_rejects_with_a_reaso
     expect(reviewer.page.locator(".changes del")).to_contain_text("李四 · 创办 · 华为")
     reviewer.cards.nth(1).click()
     reviewer.page.locator("[name=object]").fill("深圳")
-    reviewer.press("Escape", "Escape")
-    expect(reviewer.button("Approve with corrections")).to_be_visible()
-    reviewer.press("a")
+    reviewer.press("Enter")
+    reviewer.decide("a")  # A letter that missed its field.
+    expect(reviewer.button("Approve with corrections")).to_be_enabled()
+    assert company.status(first) == "SUBMITTED"
+    reviewer.press("Control+Enter")
     expect(reviewer.page.locator(".desk > header")).to_contain_text(f"#{second} ")
     reviewer.press("r")
-    reviewer.confirm(reason="漏了一条")
+    reviewer.page.get_by_label("Reason").fill("漏了一条")
+    reviewer.press("Escape")
+    reviewer.confirm()
     reviewer.sees("No more of these")
     assert (company.status(first), stored(company, first)[1]["object"]) == ("APPROVED", "深圳")
 

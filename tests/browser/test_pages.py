@@ -50,18 +50,20 @@ def test_markup_in_users_text_shows_as_text_on_every_page(company, visit):
 
 
 def test_each_role_has_its_own_pages_and_each_opens_in_chinese(company, visit):
-    people = [visit(client, locale="zh-CN") for client in (company.uploader, company.annotator, company.admin)]
-    for person in people:
+    for client, own in [(company.uploader, []), (company.annotator, ["任务"])]:
+        person = visit(client, locale="zh-CN")
         person.go("/")
-    expect(menu_of(people[0])).to_have_text(["首页", "资料", "项目", "API 文档"])
-    expect(menu_of(people[1])).to_have_text(["首页", "资料", "任务", "项目", "API 文档"])
-    admin = people[2]
+        expect(menu_of(person)).to_have_text(["首页", "资料", *own, "项目", "API 文档"])
+        expect(person.page.locator(".stages > li")).to_have_count(3 if own else 1)
+        person.page.close()
+    admin = visit(company.admin, locale="zh-CN")
+    admin.go("/")
     expect(menu_of(admin)).to_have_count(13)
     for name in menu_of(admin).all_inner_texts()[1:]:
         menu_of(admin).get_by_text(name, exact=True).click()
         expect(admin.page.get_by_role("heading", level=1)).to_have_text(name)
         expect(admin.page.locator(".waiting")).to_have_count(0)
-    admin.sees("/api/tasks/next")
+    expect(admin.page.locator("[data-path='/api/tasks/next']")).to_be_visible()
     admin.go("/settings")
     admin.click("English")
     admin.sees("Who may approve extractions")

@@ -21,7 +21,7 @@ def approve_all(reviewer, task_ids):
     reviewer.click("Start reviewing")
     for task_id in task_ids:
         expect(reviewer.page.locator(".desk[data-mode=review] > header")).to_contain_text(f"#{task_id} ")
-        reviewer.press("a")
+        reviewer.decide("a")
     reviewer.sees("No more of these")
 
 
@@ -45,13 +45,13 @@ def test_three_people_take_a_text_and_an_image_from_upload_to_jsonl(company, vis
     annotator.select("腾讯")
     annotator.press("1")
     annotator.has_rows("张三 任职于 华为", "李四 任职于 腾讯")
-    annotator.press("Control+Enter")
+    annotator.decide("Control+Enter")
     annotator.sees("Draw a box around something")
     annotator.drag(annotator.on_screen(20, 10, 400), annotator.on_screen(180, 90, 400))
     for words in ("worker", "wears", "helmet"):
         annotator.type(words)
         annotator.press("Enter")
-    annotator.press("Control+Enter")
+    annotator.decide("Control+Enter")
     annotator.sees("No more of these")
 
     reviewer = visit(company.reviewer, by_password=True)
@@ -59,12 +59,13 @@ def test_three_people_take_a_text_and_an_image_from_upload_to_jsonl(company, vis
 
     company.wait_for("tasks?phase=QA_GENERATION", lambda page: page["total"] == 2)
     qa_tasks = company.admin.ids("tasks", phase="QA_GENERATION")
+    annotator.page.reload()
     annotator.click("Edit QA pairs")
     for task_id in qa_tasks:
         expect(annotator.page.locator(".desk[data-mode=edit] > header")).to_contain_text(f"#{task_id} ")
         if "人事" in annotator.page.title():
             annotator.page.get_by_label("Answer").first.fill("张三在华为任职。")
-        annotator.press("Control+Enter")
+        annotator.decide("Control+Enter")
     company.wait_for("tasks/pending-review", lambda page: page["total"] == 2)
     approve_all(reviewer, qa_tasks)
 

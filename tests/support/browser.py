@@ -1,5 +1,6 @@
 """A person at the workbench: a real mouse and keyboard, in a browser profile of their own."""
 
+import json
 import re
 
 from playwright.sync_api import expect
@@ -45,10 +46,9 @@ class Person:
         return self
 
     def resume(self, company_code, client):
-        """As if they had logged in earlier. The first page that they go to is the first that loads."""
-        self.page.goto(f"{self.url}/icon.svg")
-        login = {"token": client.token, "companyCode": company_code, "user": client.get("auth/me")}
-        self.page.evaluate("login => { localStorage['label.login'] = JSON.stringify(login) }", login)
+        """As if they had logged in earlier."""
+        login = json.dumps({"token": client.token, "companyCode": company_code, "user": client.get("auth/me")})
+        self.context.add_init_script(f"if (origin !== 'null') localStorage['label.login'] ??= {json.dumps(login)}")
         return self
 
     def go(self, path):
@@ -83,6 +83,11 @@ class Person:
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)
+
+    def decide(self, key):
+        """As soon as the task takes a decision, which is not in its first moment."""
+        expect(self.page.locator(".desk > footer button").last).to_be_enabled()
+        self.press(key)
 
     def type(self, text):
         self.page.keyboard.type(text)

@@ -1,5 +1,4 @@
 import { Badge, Group } from "@mantine/core";
-import { useWindowEvent } from "@mantine/hooks";
 import { call } from "../api/client";
 import { refresh } from "../api/queries";
 import type { Scope, Setting } from "../api/schema";
@@ -19,13 +18,16 @@ export type SettingProps = { setting: Setting; projectId?: number };
 
 // Outside the page, so that a look at another tab or page loses no half-written prompt.
 const unsaved = new Store<Record<string, string | undefined>>({});
+addEventListener("beforeunload", (event) => {
+  if (Object.values(unsaved.get()).some((value) => value !== undefined)) event.preventDefault();
+});
 
 export function useSettingDraft({ setting, projectId }: SettingProps) {
   const name = `${projectId} ${setting.key}`;
   const value = useStore(unsaved)[name] ?? setting.value;
-  const set = (typed: string | undefined) => unsaved.set({ ...unsaved.get(), [name]: typed });
+  const set = (typed: string | undefined) =>
+    unsaved.set({ ...unsaved.get(), [name]: typed === setting.value ? undefined : typed });
   const isChanged = value !== setting.value;
-  useWindowEvent("beforeunload", (event) => isChanged && event.preventDefault());
   return { value, set, isChanged };
 }
 

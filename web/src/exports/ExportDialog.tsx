@@ -77,7 +77,7 @@ export function ExportDialog({ sampleIds = [], onClose, onMade }: Props) {
             onChange={({ target }) => setFilter({ ...filter, exported: target.checked ? "all" : undefined })}
           />
           <Checkbox
-            label={t("Only those that a second person reviewed", "只要经过独立审核的样本")}
+            label={t("Only those that a second person reviewed", "仅导出经独立审核的样本")}
             onChange={({ target }) => setFilter({ ...filter, reviewMode: target.checked ? "INDEPENDENT" : undefined })}
           />
         </>

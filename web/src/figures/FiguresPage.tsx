@@ -69,7 +69,7 @@ export function FiguresPage() {
               <Aside>
                 {t(
                   "What became of each model's and prompt's proposals, once a person had seen them.",
-                  "各模型与提示词的建议，经人工查看后的去向。",
+                  "各模型与提示词所提建议的人工采纳情况。",
                 )}
               </Aside>
             </div>

@@ -1,10 +1,10 @@
-import { Checkbox, Drawer, Group, Paper, SegmentedControl } from "@mantine/core";
+import { Checkbox, Group, Paper, SegmentedControl } from "@mantine/core";
 import { lazy, Suspense, useState } from "react";
 import { useGet } from "../api/queries";
 import { useRole } from "../api/session";
 import { t } from "../language";
 import { useProject } from "../shell/project";
-import { Aside, List, Opener, Pager, TextFilter, useFilters } from "../ui/List";
+import { Aside, List, Opened, Opener, Pager, TextFilter, useFilters } from "../ui/List";
 import { Empty, Loaded, Page, Waiting } from "../ui/Page";
 import { Statement } from "../ui/Statement";
 import { REVIEW_MODE, Tag } from "../ui/words";
@@ -121,14 +121,9 @@ export function GraphPage() {
         </Loaded>
       )}
       {opened && (
-        <Drawer
-          opened
-          onClose={() => filters.set("open", null)}
-          title={t(`Fact #${opened}`, `事实 #${opened}`)}
-          size="md"
-        >
+        <Opened title={t(`Fact #${opened}`, `事实 #${opened}`)}>
           <Fact id={opened} />
-        </Drawer>
+        </Opened>
       )}
     </Page>
   );

@@ -10,9 +10,8 @@ import { claimNext, nextToReview } from "../tasks/next";
 export type Step = { action: string; why: string; go: string | (() => Promise<number | undefined>) };
 
 const ONE = { pageSize: 1 };
-const POLL_MS = 3000;
-// Pairs and suggestions are written in the background, so the page watches for a while after it opens.
-const POLLS = 40;
+// Pairs and suggestions are written in the background, so the page looks again a few times after it opens.
+const PAUSES_SECONDS = [3, 6, 12, 24, 48];
 
 async function survey(user: User, projectId: number) {
   const as = <Reply>(role: Role, ask: () => Promise<Reply>) => (isAtLeast(user, role) ? ask() : undefined);
@@ -26,7 +25,7 @@ async function survey(user: User, projectId: number) {
     pool("EXTRACTION", projectId),
     pool("QA_GENERATION", projectId),
     as("REVIEWER", () => call("get", "/api/tasks/pending-review", { query: { ...ONE, projectId } })),
-    as("REVIEWER", () => nextToReview(projectId)),
+    as("REVIEWER", () => nextToReview({ projectId })),
     call("get", "/api/source/list", { query: { projectId, status: "PENDING", order: "DESC", pageSize: 50 } }),
     as("ADMIN", () => call("get", "/api/training/samples", { query: { ...ONE, projectId } })),
     call("get", "/api/source/list", { query: { ...ONE, projectId } }),
@@ -58,7 +57,7 @@ export const useSurvey = (user: User, projectId: number) =>
   useQuery({
     queryKey: ["survey", projectId, user.role],
     queryFn: () => survey(user, projectId),
-    refetchInterval: ({ state }) => state.dataUpdateCount < POLLS && POLL_MS,
+    refetchInterval: ({ state }) => 1000 * (PAUSES_SECONDS[state.dataUpdateCount - 1] ?? 0),
   });
 
 /** The most pressing first: one's own unfinished work, then what holds others up, then new work. */
@@ -78,7 +77,7 @@ export function stepsFor(user: User, projectId: number, found: Survey): Step[] {
     found.canReview && {
       action: t("Start reviewing", "开始审核"),
       why: t(`${several(inbox, "submission")} in the inbox.`, `有 ${inbox} 个任务等待审核。`),
-      go: () => nextToReview(projectId),
+      go: () => nextToReview({ projectId }),
     },
     extractions > 0 && {
       action: t("Start annotating", "开始标注"),
@@ -86,12 +85,12 @@ export function stepsFor(user: User, projectId: number, found: Survey): Step[] {
         `${several(extractions, "text or picture", "texts or pictures")} to annotate.`,
         `有 ${extractions} 段文本或图片等待标注。`,
       ),
-      go: () => claimNext(projectId, "EXTRACTION"),
+      go: () => claimNext({ projectId, phase: "EXTRACTION" }),
     },
     pairs > 0 && {
       action: t("Edit QA pairs", "编辑问答对"),
       why: t(`${several(pairs, "task")} with drafted pairs.`, `有 ${pairs} 个任务的问答对已起草。`),
-      go: () => claimNext(projectId, "QA_GENERATION"),
+      go: () => claimNext({ projectId, phase: "QA_GENERATION" }),
     },
     isAtLeast(user, "ADMIN") &&
       found.untasked > 0 && {
@@ -107,7 +106,7 @@ export function stepsFor(user: User, projectId: number, found: Survey): Step[] {
     elsewhere && {
       action: t("Help in another project", "去其他项目帮忙"),
       why: t("Tasks are waiting there.", "其他项目还有任务等待领取。"),
-      go: () => claimNext(undefined, elsewhere),
+      go: () => claimNext({ phase: elsewhere }),
     },
     {
       action: t("Upload files", "上传资料"),

@@ -1,11 +1,11 @@
-import { Badge, Button, Drawer, Group } from "@mantine/core";
+import { Badge, Button, Group } from "@mantine/core";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { useGet } from "../api/queries";
 import { ExportDialog } from "../exports/ExportDialog";
 import { several, t } from "../language";
 import { useProject } from "../shell/project";
-import { Aside, ChoiceFilter, List, Opener, useFilters } from "../ui/List";
+import { Aside, ChoiceFilter, List, Opened, Opener, useFilters, useSelection } from "../ui/List";
 import { Page } from "../ui/Page";
 import { Picture } from "../ui/Picture";
 import { REVIEW_MODE, SAMPLE_TYPE, say, Tag, type Vocabulary } from "../ui/words";
@@ -15,7 +15,7 @@ const EXPORTED: Vocabulary<"false" | "true"> = { false: ["Not exported", "未导
 
 export function SamplesPage() {
   const [{ id: projectId }, filters, navigate] = [useProject(), useFilters(), useNavigate()];
-  const [ids, set] = useState<number[]>([]);
+  const { ids, set } = useSelection();
   const [isExporting, setExporting] = useState(false);
   const wanted = {
     exported: filters.choice("exported", EXPORTED) ?? ("all" as const),
@@ -80,9 +80,9 @@ export function SamplesPage() {
         ]}
       />
       {opened && (
-        <Drawer opened onClose={() => filters.set("open", null)} title={t(`Sample #${opened}`, `样本 #${opened}`)}>
+        <Opened title={t(`Sample #${opened}`, `样本 #${opened}`)}>
           <Provenance id={opened} />
-        </Drawer>
+        </Opened>
       )}
       {isExporting && (
         <ExportDialog sampleIds={ids} onClose={() => setExporting(false)} onMade={() => navigate("/exports")} />

@@ -22,7 +22,6 @@ export const theme = () => {
         defaultProps: { ...closable, position: "right", size: "lg", overlayProps: { backgroundOpacity: 0.15 } },
         styles: title,
       },
-      Tooltip: { defaultProps: { openDelay: 300, fz: "xs" } },
       Tabs: { defaultProps: { keepMounted: false } },
     },
   });

@@ -48,7 +48,7 @@ export function Frames({ source }: { source: Source }) {
                 disabled={free.length === 0}
                 onClick={() => choose(free, !areAllChosen)}
               >
-                {areAllChosen && free.length > 0 ? t("Clear this page", "取消本页") : t("Choose this page", "选择本页")}
+                {areAllChosen && free.length > 0 ? t("Clear this page", "取消全选") : t("Choose this page", "选择本页")}
               </Button>
               <DialogButton
                 title={

@@ -78,7 +78,7 @@ function Shown({ source }: { source: SourceDetail }) {
                 [t("Pixels", "像素"), source.width && `${source.width} × ${source.height}`],
                 [t("Length", "时长"), source.durationSec && clock(source.durationSec)],
                 [t("Units", "单元数"), number(source.unitCount)],
-                [t("Same as", "重复于"), link(source.duplicateOf)],
+                [t("Same as", "与此资料重复"), link(source.duplicateOf)],
                 [t("Describes", "来自视频"), link(source.parentSourceId)],
                 [t("Uploaded", "上传时间"), moment(source.createdAt)],
               ]}

@@ -1,12 +1,11 @@
 import { Group } from "@mantine/core";
-import { useState } from "react";
 import { useGet } from "../api/queries";
 import { useRole } from "../api/session";
 import { fileSize, moment, number, several, t } from "../language";
 import { useProject } from "../shell/project";
 import { useBulk } from "../tasks/bulk";
 import { DialogButton } from "../ui/actions";
-import { Aside, ChoiceFilter, List, TextFilter, To, useFilters } from "../ui/List";
+import { Aside, ChoiceFilter, List, TextFilter, To, useFilters, useSelection } from "../ui/List";
 import { Page } from "../ui/Page";
 import { DATA_TYPE, INGEST_STATUS, SOURCE_STATUS, say } from "../ui/words";
 import { isBeingRead, needsTasks, SourceState } from "./state";
@@ -15,7 +14,7 @@ import { Uploader } from "./Uploader";
 
 export function SourcesPage() {
   const [{ id: projectId, archived }, filters, isAdmin] = [useProject(), useFilters(), useRole("ADMIN")];
-  const [ids, set] = useState<number[]>([]);
+  const { ids, set } = useSelection();
   const bulk = useBulk();
   const wanted = {
     q: filters.text("q"),

@@ -59,7 +59,7 @@ export function VideoJobs({ source }: { source: Source }) {
             allowDecimal={false}
             data-autofocus
           />
-          <Checkbox name="keyframes" label={t("Take the key frames instead", "改为只取关键帧")} />
+          <Checkbox name="keyframes" label={t("Take the key frames instead", "仅抽取关键帧")} />
         </DialogButton>
         {hasModel && (
           <DialogButton
@@ -77,8 +77,13 @@ export function VideoJobs({ source }: { source: Source }) {
             }
           >
             <Group grow>
-              <NumberInput name="from" label={t("From second", "起始秒")} placeholder="0" min={0} />
-              <NumberInput name="to" label={t("To second", "结束秒")} placeholder={t("The end", "结尾")} min={0} />
+              <NumberInput name="from" label={t("From second", "开始时间（秒）")} placeholder="0" min={0} />
+              <NumberInput
+                name="to"
+                label={t("To second", "结束时间（秒）")}
+                placeholder={t("The end", "结尾")}
+                min={0}
+              />
             </Group>
           </DialogButton>
         )}

@@ -1,10 +1,9 @@
 import { Badge, Group } from "@mantine/core";
-import { useState } from "react";
 import { useGet } from "../api/queries";
 import { moment, t } from "../language";
 import { useProject } from "../shell/project";
 import { ActionButton } from "../ui/actions";
-import { List } from "../ui/List";
+import { List, useSelection } from "../ui/List";
 import { Page } from "../ui/Page";
 import { BulkMenu } from "./BulkMenu";
 import { useBulk } from "./bulk";
@@ -13,7 +12,7 @@ import { nextToReview, useOpenTask } from "./next";
 
 export function ReviewPage() {
   const [{ id: projectId }, { page, kind }, bulk, open] = [useProject(), useTaskFilters(), useBulk(), useOpenTask()];
-  const [ids, set] = useState<number[]>([]);
+  const { ids, set } = useSelection();
   const query = useGet("/api/tasks/pending-review", { query: { ...kind, projectId, page } }, { steady: true });
   const isEmpty = query.data?.total === 0;
   return (
@@ -21,7 +20,7 @@ export function ReviewPage() {
       title={t("Review", "审核")}
       about={t("Submissions, oldest first.", "按提交时间排列，最早的在前。")}
       actions={
-        <ActionButton disabled={isEmpty} action={() => open(nextToReview(projectId))}>
+        <ActionButton disabled={isEmpty} action={() => open(nextToReview({ ...kind, projectId }))}>
           {t("Start reviewing", "开始审核")}
         </ActionButton>
       }

@@ -5,19 +5,23 @@ import { call } from "../api/client";
 import type { Task } from "../api/schema";
 import { isAtLeast, useUser } from "../api/session";
 import { t } from "../language";
+import { useProjects } from "../shell/project";
 import { ActionButton, DialogButton, Reason } from "../ui/actions";
 
 type Props = { task: Task; button?: ButtonProps };
+
+const useIsArchived = ({ projectId }: Task) => useProjects().data?.find(({ id }) => id === projectId)?.archived;
 
 /** Takes a free task, or takes back one's own rejected work, and opens it. */
 export function TakeButton({ task, button }: Props) {
   const user = useUser();
   const navigate = useNavigate();
+  const isArchived = useIsArchived(task);
   const isReturned = task.status === "REJECTED" && task.claimedBy === user.id;
-  if (!isReturned && task.status !== "UNCLAIMED") return null;
+  if (!isReturned && (task.status !== "UNCLAIMED" || isArchived)) return null;
   const take = async () => {
     await call("post", isReturned ? "/api/tasks/{id}/reclaim" : "/api/tasks/{id}/claim", { path: { id: task.id } });
-    if (location.hash !== `#/tasks/${task.id}`) await navigate(`/tasks/${task.id}`);
+    if (location.hash.split("?")[0] !== `#/tasks/${task.id}`) await navigate(`/tasks/${task.id}`);
   };
   return (
     <ActionButton action={take} {...button}>
@@ -30,10 +34,11 @@ export function TakeButton({ task, button }: Props) {
 export function Steering({ task, button }: Props) {
   const user = useUser();
   const path = { id: task.id };
+  const isArchived = useIsArchived(task);
   const is = (...statuses: Task["status"][]) => statuses.includes(task.status);
   return (
     <>
-      {isAtLeast(user, "REVIEWER") && is("APPROVED", "SUBMITTED", "CANCELLED") && (
+      {isAtLeast(user, "REVIEWER") && is("APPROVED", "SUBMITTED", "CANCELLED") && !isArchived && (
         <DialogButton
           title={t("Reopen", "重新打开")}
           about={t(

@@ -1,9 +1,8 @@
 import { Group } from "@mantine/core";
-import { useState } from "react";
 import { useUsers } from "../admin/users";
 import { useGet } from "../api/queries";
 import { t } from "../language";
-import { List } from "../ui/List";
+import { List, useSelection } from "../ui/List";
 import { BulkMenu } from "./BulkMenu";
 import { useBulk } from "./bulk";
 import { priorityColumn, statusColumn, TaskFilters, taskColumns, useTaskFilters } from "./columns";
@@ -11,7 +10,7 @@ import { priorityColumn, statusColumn, TaskFilters, taskColumns, useTaskFilters 
 /** An admin's view of every task of a project or a source. */
 export function TaskList({ scope }: { scope: { projectId: number } | { sourceId: number } }) {
   const { page, kind, status } = useTaskFilters();
-  const [ids, set] = useState<number[]>([]);
+  const { ids, set } = useSelection();
   const [bulk, users] = [useBulk(), useUsers().data];
   const filter = { ...scope, ...kind, status };
   const query = useGet("/api/tasks", { query: { ...filter, page, order: "DESC" } }, { steady: true });

@@ -22,9 +22,10 @@ export function TasksPage() {
     useRole("ADMIN"),
     useOpenTask(),
   ];
-  const phase = useTaskFilters().kind.phase ?? "EXTRACTION";
+  const { kind } = useTaskFilters();
+  const phase = kind.phase ?? "EXTRACTION";
   const next = (
-    <ActionButton action={() => open(claimNext(projectId, phase))}>
+    <ActionButton action={() => open(claimNext({ ...kind, projectId, phase }))}>
       {phase === "EXTRACTION"
         ? t("Take the next extraction", "领取下一个抽取任务")
         : t("Take the next QA task", "领取下一个问答任务")}

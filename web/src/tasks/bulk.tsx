@@ -13,7 +13,7 @@ export const ACTION: Vocabulary<Action> = {
   CREATE: ["Make tasks", "创建任务"],
   APPROVE: ["Approve", "通过"],
   PRIORITIZE: ["Set priority", "设置优先级"],
-  SUGGEST: ["Ask the model", "请模型建议"],
+  SUGGEST: ["Ask the model", "获取模型建议"],
   ACCEPT: ["Accept suggestions", "采纳建议"],
   REGENERATE_QA: ["Retry failed pairs", "重试问答对生成"],
   REOPEN: ["Reopen", "重新打开"],

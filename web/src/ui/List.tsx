@@ -1,4 +1,4 @@
-import { Anchor, Checkbox, Group, Pagination, Paper, Select, Table, Text, TextInput } from "@mantine/core";
+import { Anchor, Checkbox, Drawer, Group, Pagination, Paper, Select, Table, Text, TextInput } from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { Search } from "lucide-react";
@@ -57,10 +57,11 @@ export function TextFilter({ name, label }: { name: string; label: string }) {
       placeholder={label}
       leftSection={<Search size={15} />}
       value={typed}
-      onChange={({ target }) => {
+      onChange={({ target, nativeEvent }) => {
         setTyped(target.value);
-        apply(target.value);
+        if (!(nativeEvent as InputEvent).isComposing) apply(target.value);
       }}
+      onCompositionEnd={({ currentTarget }) => apply(currentTarget.value)}
       w={220}
     />
   );
@@ -68,6 +69,15 @@ export function TextFilter({ name, label }: { name: string; label: string }) {
 
 export type Column<Item> = [heading: string, cell: (item: Item) => ReactNode, kind?: "wide" | "number"];
 export type Selection = { ids: number[]; set: (ids: number[]) => void };
+
+/** Ticks last from page to page, but not past a change of filter, which would hide rows that an action then hits. */
+export function useSelection(): Selection {
+  const [params] = useSearchParams();
+  const filters = JSON.stringify([...params].filter(([name]) => name !== "page" && name !== "open"));
+  const [ticked, setTicked] = useState({ filters, ids: [] as number[] });
+  return { ids: ticked.filters === filters ? ticked.ids : [], set: (ids) => setTicked({ filters, ids }) };
+}
+
 type RowsProps<Item> = {
   columns: (Column<Item> | false)[];
   empty: ReactNode;
@@ -173,6 +183,17 @@ export function To({ path, children }: { path: string; children: ReactNode }) {
 export function Opener({ id, children }: { id: number; children: ReactNode }) {
   const [params] = useSearchParams();
   return <To path={`?${new URLSearchParams({ ...Object.fromEntries(params), open: String(id) })}`}>{children}</To>;
+}
+
+/** Where an `Opener` leads. Esc in a dialog above it closes only that dialog. */
+export function Opened({ title, children }: { title: string; children: ReactNode }) {
+  const filters = useFilters();
+  const close = () => document.querySelector("[role=dialog] form") || filters.set("open", null);
+  return (
+    <Drawer opened onClose={close} title={title}>
+      {children}
+    </Drawer>
+  );
 }
 
 export function Aside({ color = "dimmed", children }: { color?: string; children: ReactNode }) {

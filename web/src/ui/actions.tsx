@@ -96,8 +96,18 @@ export function Dialog({
   onClose,
   isDangerous,
 }: DialogProps & { onClose: () => void }) {
+  // Esc also dismisses an input method's candidates, and one press too many must not throw the text away.
+  const [isTypedIn, setTypedIn] = useState(false);
   return (
-    <Modal opened onClose={onClose} title={title} size={size} closeOnClickOutside={false}>
+    <Modal
+      opened
+      onClose={onClose}
+      title={title}
+      size={size}
+      closeOnClickOutside={false}
+      closeOnEscape={!isTypedIn}
+      onInput={() => setTypedIn(true)}
+    >
       <Form
         action={(fields) => action(fields).then(onClose)}
         confirm={confirm ?? title}

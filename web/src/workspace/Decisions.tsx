@@ -1,4 +1,5 @@
 import { Button, Group, Kbd, Text } from "@mantine/core";
+import { useTimeout } from "@mantine/hooks";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { call } from "../api/client";
@@ -6,6 +7,7 @@ import type { AffectedBatch } from "../api/schema";
 import { useRole } from "../api/session";
 import { warnOfBatches } from "../exports/affected";
 import { several, t } from "../language";
+import { useTaskFilters } from "../tasks/columns";
 import { claimNext, nextToReview, useOpenTask } from "../tasks/next";
 import { Steering, TakeButton } from "../tasks/TaskActions";
 import { ActionButton, Dialog, DialogButton, Reason, useAction } from "../ui/actions";
@@ -24,6 +26,15 @@ export type Verdicts<Item> = {
 type Props<Item> = { editor: Editor<Item>; verdicts: Verdicts<Item> };
 
 const QUIET = { variant: "subtle", color: "gray" };
+
+const SETTLING_MS = 800;
+
+/** False just after a task opens, so that a key or a click that comes twice does not decide it unread. */
+function useSettled(): boolean {
+  const [isSettled, setSettled] = useState(false);
+  useTimeout(() => setSettled(true), SETTLING_MS, { autoInvoke: true });
+  return isSettled;
+}
 
 export function Decisions<Item>({ editor, verdicts }: Props<Item>) {
   const { task, mode } = editor;
@@ -62,7 +73,7 @@ async function conclude<Item>(
 }
 
 function Leaving<Item>({ editor: { task, draft } }: { editor: Editor<Item> }) {
-  const open = useOpenTask();
+  const [open, { kind }] = [useOpenTask(), useTaskFilters()];
   const navigate = useNavigate();
   const path = { id: task.id };
   return (
@@ -77,7 +88,7 @@ function Leaving<Item>({ editor: { task, draft } }: { editor: Editor<Item> }) {
         action={async ({ text }) => {
           await draft.flush();
           await call("post", "/api/tasks/{id}/skip", { path, body: { reason: text("reason") || null } });
-          await open(claimNext(task.projectId, task.phase));
+          await open(claimNext({ ...kind, projectId: task.projectId, phase: task.phase }));
         }}
       >
         <Reason required={false} />
@@ -98,7 +109,7 @@ function Leaving<Item>({ editor: { task, draft } }: { editor: Editor<Item> }) {
 
 function Submitting<Item>({ editor, verdicts }: Props<Item>) {
   const { task, rows, draft } = editor;
-  const open = useOpenTask();
+  const [open, { kind }] = [useOpenTask(), useTaskFilters()];
   const navigate = useNavigate();
   const { run, isBusy } = useAction();
   const [isAsking, setAsking] = useState(false);
@@ -106,11 +117,11 @@ function Submitting<Item>({ editor, verdicts }: Props<Item>) {
   const suggested = rows.filter((row) => row.isSuggested).length;
   async function submit(goesOn: boolean) {
     if (!(await conclude(editor, verdicts.submit, true))) return;
-    await (goesOn ? open(claimNext(task.projectId, task.phase)) : navigate("/"));
+    await (goesOn ? open(claimNext({ ...kind, projectId: task.projectId, phase: task.phase })) : navigate("/"));
   }
-  // An empty task is confirmed, or a chord pressed twice would pass over the next one unread.
+  const isSettled = useSettled() || editor.canUndo;
   const submitAndGoOn = () => (isEmpty ? setAsking(true) : run(() => submit(true)));
-  useShortcuts({ "mod+enter": submitAndGoOn });
+  useShortcuts({ "mod+enter": isSettled && submitAndGoOn });
   const nothing = t("Nothing to label", "无可标注内容");
   const label = suggested
     ? t(`Accept ${several(suggested, "suggestion")} and submit`, `采纳 ${suggested} 条建议并提交`)
@@ -125,6 +136,7 @@ function Submitting<Item>({ editor, verdicts }: Props<Item>) {
       <Button
         variant={isEmpty ? "default" : "filled"}
         loading={isBusy}
+        disabled={!isSettled}
         onClick={submitAndGoOn}
         rightSection={<Kbd size="xs">{CHORD}+↵</Kbd>}
       >
@@ -145,20 +157,34 @@ function Submitting<Item>({ editor, verdicts }: Props<Item>) {
 
 function Reviewing<Item>({ editor, verdicts }: Props<Item>) {
   const { task, draft } = editor;
-  const open = useOpenTask();
+  const [open, { kind }] = [useOpenTask(), useTaskFilters()];
   const { run, isBusy } = useAction();
   const [isRejecting, setRejecting] = useState(false);
   const approve = () =>
     run(async () => {
-      if (await conclude(editor, verdicts.approve, draft.isChanged)) await open(nextToReview(task.projectId));
+      if (await conclude(editor, verdicts.approve, draft.isChanged))
+        await open(nextToReview({ ...kind, projectId: task.projectId }));
     });
-  useShortcuts({ a: approve, "mod+enter": approve, r: () => setRejecting(true) });
+  const isSettled = useSettled();
+  // After typing, a stray letter that missed its field must not approve.
+  const needsChord = editor.canUndo || draft.isChanged;
+  useShortcuts({
+    a: isSettled && !needsChord && approve,
+    "mod+enter": isSettled && approve,
+    r: () => setRejecting(true),
+  });
   return (
     <>
       <Button variant="light" color="red" onClick={() => setRejecting(true)} rightSection={<Kbd size="xs">R</Kbd>}>
         {t("Reject", "驳回")}
       </Button>
-      <Button color="teal.8" loading={isBusy} onClick={approve} rightSection={<Kbd size="xs">A</Kbd>}>
+      <Button
+        color="teal.8"
+        loading={isBusy}
+        disabled={!isSettled}
+        onClick={approve}
+        rightSection={<Kbd size="xs">{needsChord ? `${CHORD}+↵` : "A"}</Kbd>}
+      >
         {draft.isChanged ? t("Approve with corrections", "修正后通过") : t("Approve", "通过")}
       </Button>
       {isRejecting && (
@@ -170,7 +196,7 @@ function Reviewing<Item>({ editor, verdicts }: Props<Item>) {
           action={async ({ text }) => {
             await verdicts.reject(text("reason"));
             draft.discard();
-            await open(nextToReview(task.projectId));
+            await open(nextToReview({ ...kind, projectId: task.projectId }));
           }}
         >
           <Reason />

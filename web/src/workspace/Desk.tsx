@@ -1,9 +1,9 @@
 import { Alert, Button, Group, Kbd, Paper, Text, Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import { BookOpen, Check, CloudOff, Redo2, TriangleAlert, Undo2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { clock, t } from "../language";
-import { useProjects } from "../shell/project";
+import { chosenProjectId, useProjects } from "../shell/project";
 import { remembered, useStore } from "../store";
 import { To } from "../ui/List";
 import { Tool } from "../ui/Tool";
@@ -31,10 +31,11 @@ export function Desk<Item>({ editor, verdicts, keys, material, children }: Props
   const guidelines = useProjects().data?.find(({ id }) => id === task.projectId)?.guidelines;
   const areShown = useStore(showsGuidelines);
   const toggle = () => showsGuidelines.set(!areShown);
+  useEffect(() => chosenProjectId.set(task.projectId), [task.projectId]);
   useShortcuts({ g: toggle });
   useDocumentTitle(`${task.sourceTitle} · label-backend`);
   return (
-    <div className="desk" data-mode={mode}>
+    <div className="desk" data-mode={mode} aria-busy={editor.isFrozen}>
       <Group component="header" gap="xs" px="md" py="xs">
         <Title order={1} size="h5" className="one-line" maw="40%">
           <To path={`/sources/${task.sourceId}`}>{task.sourceTitle}</To>

@@ -132,6 +132,17 @@ test("a submission that meets a conflict waits for the person to look", async ()
   expect(await draft.finish(world.save)).toBe(true);
 });
 
+test("no edit is taken while a submission is under way, and edits are again if it fails", async () => {
+  const world = new World("a");
+  const draft = world.open();
+  world.line = "down";
+  const submission = draft.finish(world.save);
+  draft.add({ words: "too late" });
+  await expect(submission).rejects.toThrow("down");
+  draft.add({ words: "b" });
+  expect(shown(draft)).toEqual(["a", "b"]);
+});
+
 test("a refusal lands on its row, though an unfinished one before it was not sent", async () => {
   const world = new World();
   const draft = world.open();

@@ -20,6 +20,8 @@ export type DraftState<Item> = {
   problems: Map<string, string>;
   refusal?: string;
   wasMerged: boolean;
+  /** It is being submitted, and an edit would come too late. */
+  isFrozen: boolean;
   canUndo: boolean;
   canRedo: boolean;
 };
@@ -48,7 +50,14 @@ export class Draft<Item> {
       rows: saved.items.map((item) => newRow(item, areSuggested)),
     };
     [this.#base, this.#unconfirmed] = [work.base, work.unconfirmed];
-    const calm = { status: "saved", problems: new Map(), wasMerged: false, canUndo: false, canRedo: false } as const;
+    const calm = {
+      status: "saved",
+      problems: new Map(),
+      wasMerged: false,
+      isFrozen: false,
+      canUndo: false,
+      canRedo: false,
+    } as const;
     this.state = new Store<DraftState<Item>>({ ...calm, rows: work.rows });
     this.#rebase(saved);
   }
@@ -78,6 +87,7 @@ export class Draft<Item> {
 
   /** Changes with the same `stroke`, such as the letters of one field, are undone together. */
   edit(rows: Row<Item>[], stroke?: string): void {
+    if (this.state.get().isFrozen) return;
     if (!stroke || stroke !== this.#lastStroke) this.#past = [...this.#past.slice(1 - UNDO_STEPS), this.rows];
     [this.#lastStroke, this.#future] = [stroke, []];
     this.#show(rows);
@@ -123,12 +133,13 @@ export class Draft<Item> {
   /** Submits or approves. False if the person must look first: at a row's problem, or at what was merged in. */
   finish(send: (draft: Saved<Item>) => Promise<unknown>): Promise<boolean> {
     clearTimeout(this.#timer);
+    this.#set({ isFrozen: true });
     return this.#inTurn(async () => {
       if (this.#unconfirmed) this.#rebase(await this.#server.load());
       const rows = this.rows.filter(({ item }) => !this.kind.isBlank(item));
       const problems = new Map<string, string>();
       for (const { key, item } of rows) {
-        const lack = this.kind.lacks(item);
+        const lack = this.kind.lacks(item) ?? this.kind.owes?.(item);
         if (lack) problems.set(key, lack);
       }
       this.#changed({ problems });
@@ -143,7 +154,7 @@ export class Draft<Item> {
       }
       this.discard();
       return true;
-    });
+    }).finally(() => this.#set({ isFrozen: this.#isOver }));
   }
 
   discard(): void {
@@ -209,7 +220,7 @@ export class Draft<Item> {
   }
 
   #travel(from: Row<Item>[][], to: Row<Item>[][]): void {
-    const rows = from.pop();
+    const rows = !this.state.get().isFrozen && from.pop();
     if (!rows) return;
     to.push(this.rows);
     this.#lastStroke = undefined;

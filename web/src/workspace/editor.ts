@@ -108,8 +108,9 @@ export function useEditor<Item>({
     activate(rows.at(index % rows.length)?.key);
   }
   function remove(key: string) {
-    const index = rows.findIndex((row) => row.key === key);
-    if (key === activeKey) activate((rows[index + 1] ?? rows[index - 1])?.key);
+    const index = draft.rows.findIndex((row) => row.key === key);
+    const neighbour = draft.rows[index + 1] ?? draft.rows[index - 1];
+    activate((now) => (now === key ? neighbour?.key : now));
     draft.remove(key);
   }
 

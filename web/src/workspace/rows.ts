@@ -12,6 +12,8 @@ export type Kind<Item> = {
   isBlank: (item: Item) => boolean;
   /** Why the server would not take it even into a draft. */
   lacks: (item: Item) => string | undefined;
+  /** Why it can be saved, but not submitted. */
+  owes?: (item: Item) => string | undefined;
   describe: (item: Item) => string;
 };
 

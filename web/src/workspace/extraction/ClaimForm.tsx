@@ -7,20 +7,22 @@ import { t } from "../../language";
 import { type Editor, leaveField } from "../editor";
 import type { Row } from "../rows";
 import { isComposing } from "../shortcuts";
-import type { Claim } from "./claims";
+import type { Passage } from "../text/passage";
+import { type Claim, withFoundEvidence, withoutStaleMention } from "./claims";
 import type { Predicates } from "./predicates";
 
 type Props = {
   editor: Editor<Claim>;
   row: Row<Claim>;
-  isPicture: boolean;
   predicates: Predicates;
   onChoose: (predicate: string) => void;
-  withEvidence?: (claim: Claim) => Claim;
+  /** A picture has none. */
+  passage?: Passage;
 };
 type Field = "subject" | "predicate" | "object" | "subjectType" | "objectType" | "modifier";
 
-export function ClaimForm({ editor, row: { key, item }, isPicture, predicates, onChoose, withEvidence }: Props) {
+export function ClaimForm({ editor, row: { key, item }, predicates, onChoose, passage }: Props) {
+  const isPicture = !passage;
   const { draft, rows, task } = editor;
   const current = () => draft.rows.find((row) => row.key === key)?.item ?? item;
   const bound = (name: Field, label: string) => ({
@@ -31,13 +33,15 @@ export function ClaimForm({ editor, row: { key, item }, isPicture, predicates, o
     autoComplete: "off",
     value: item[name] ?? "",
   });
+  const hasWalked = useRef(false);
   const foundEvidence = useRef<Claim["sourceOffset"]>(undefined);
   const typed = (name: Field) => (value: string) => {
     const now = current();
     let next = { ...now, ...(name === "predicate" ? predicates.chosen(value, now) : { [name]: value }) };
+    if (passage && (name === "subject" || name === "object")) next = withoutStaleMention(passage, next, name);
     // Evidence that was found for half a name is found again as the name grows. Chosen evidence stays.
-    if (withEvidence && (!now.sourceOffset || now.sourceOffset === foundEvidence.current)) {
-      next = withEvidence(next);
+    if (passage && (!now.sourceOffset || now.sourceOffset === foundEvidence.current)) {
+      next = withFoundEvidence(passage, next);
       foundEvidence.current = next.sourceOffset;
     }
     draft.change(key, next, name);
@@ -49,8 +53,12 @@ export function ClaimForm({ editor, row: { key, item }, isPicture, predicates, o
     const keyed = input.name === "predicate" && !input.value && predicates.keyed[Number(event.key) - 1];
     if (keyed) onChoose(keyed);
     else if (event.key === "Enter") {
+      // From the subject it goes through all three. Coming from the text, only the predicate was missing.
+      const onward =
+        input.name === "subject" ? "predicate" : input.name === "predicate" && hasWalked.current && "object";
+      hasWalked.current = input.name === "subject";
       // The list of completions has had the key first, and may have changed the row.
-      const next = (["subject", "predicate", "object"] as const).find((part) => !current()[part].trim());
+      const next = onward || (["subject", "predicate", "object"] as const).find((part) => !current()[part].trim());
       if (next) editor.focus(key, next);
       else leaveField();
     } else return;
@@ -78,13 +86,14 @@ export function ClaimForm({ editor, row: { key, item }, isPicture, predicates, o
         {named("subject", t("Subject", "主体"))}
         <Autocomplete
           {...bound("predicate", isPicture ? t("Relation", "关系") : t("Predicate", "关系"))}
-          data={predicates.all.toSorted((one, other) => one.length - other.length)}
+          data={predicates.all
+            .filter((name) => predicates.areFixed || name !== item.predicate.trim())
+            .sort((one, other) => one.length - other.length)}
           selectFirstOptionOnChange={predicates.areFixed}
           openOnFocus={false}
           limit={30}
           comboboxProps={LIST}
           onChange={typed("predicate")}
-          onBlur={() => predicates.remember(current().predicate)}
         />
         {named("object", t("Object", "客体"))}
         <Autocomplete

@@ -1,16 +1,18 @@
 import { Badge, Button, Group, Kbd } from "@mantine/core";
-import { Plus } from "lucide-react";
-import type { ReactNode } from "react";
+import { Plus, Sparkles } from "lucide-react";
+import { type ReactNode, useMemo } from "react";
 import type { ExtractionWorkspace } from "../../api/schema";
 import { t } from "../../language";
 import { Empty, Heading } from "../../ui/Page";
 import { Statement } from "../../ui/Statement";
 import { Card, Changes } from "../Card";
+import { Cards } from "../Cards";
 import { type Editor, leaveField } from "../editor";
 import type { Row } from "../rows";
 import { useShortcuts } from "../shortcuts";
+import type { Passage } from "../text/passage";
 import { ClaimForm } from "./ClaimForm";
-import { BLANK, type Claim } from "./claims";
+import { BLANK, CLAIMS, type Claim, toClaim } from "./claims";
 import { QaProgress, SuggestionProgress } from "./Progress";
 import { usePredicates } from "./predicates";
 
@@ -19,24 +21,33 @@ type Props = {
   workspace: ExtractionWorkspace;
   /** A row's evidence or box. */
   grounds: (row: Row<Claim>, isOpen: boolean) => ReactNode;
-  /** Finds the evidence for names that were typed, not selected. */
-  withEvidence?: (claim: Claim) => Claim;
+  passage?: Passage;
 };
 
-export function ClaimList({ editor, workspace, grounds, withEvidence }: Props) {
+export function ClaimList({ editor, workspace, grounds, passage }: Props) {
   const { draft, rows, active, mode, task } = editor;
-  const isPicture = !("text" in workspace.unit);
+  const isPicture = !passage;
   const canEdit = mode !== "view";
-  const predicates = usePredicates(task.projectId, isPicture, rows.map(({ item }) => item.predicate).filter(Boolean));
+  const predicates = usePredicates(
+    task.projectId,
+    isPicture,
+    rows.map(({ item }) => item.predicate.trim()).filter(Boolean),
+    mode === "edit",
+  );
+  const offered = useMemo(
+    () => new Set(workspace.suggestion.items.map((item) => CLAIMS.identity(toClaim(item)))),
+    [workspace.suggestion.items],
+  );
 
   function accept(row: Row<Claim>) {
     draft.change(row.key, {});
-    const index = rows.indexOf(row);
-    editor.activate([...rows.slice(index + 1), ...rows.slice(0, index)].find((other) => other.isSuggested)?.key);
+    const index = draft.rows.findIndex(({ key }) => key === row.key);
+    editor.activate(
+      [...draft.rows.slice(index), ...draft.rows.slice(0, index)].find((other) => other.isSuggested)?.key,
+    );
   }
   function choose({ key, item }: Row<Claim>, name: string) {
     draft.change(key, predicates.chosen(name, item));
-    predicates.remember(name);
     if (item.object.trim() || !isPicture) leaveField();
     else editor.focus(key, "object");
   }
@@ -56,6 +67,11 @@ export function ClaimList({ editor, workspace, grounds, withEvidence }: Props) {
         <Badge color="red">{t("Retracted", "已撤回")}</Badge>
       )}
       {row.isSuggested && mode === "view" && <Badge color="grape">{t("Suggested", "建议")}</Badge>}
+      {!row.isSuggested && mode === "edit" && offered.has(CLAIMS.identity(row.item)) && (
+        <Sparkles size={13} color="var(--mantine-color-grape-5)" role="img">
+          <title>{t("As it was suggested", "与建议相同")}</title>
+        </Sparkles>
+      )}
       {row.isSuggested && canEdit && (
         <Button
           size="compact-xs"
@@ -105,33 +121,25 @@ export function ClaimList({ editor, workspace, grounds, withEvidence }: Props) {
                 )}
         </Empty>
       )}
-      <ol className="cards">
-        {rows.map((row, index) => {
+      <Cards editor={editor} dependsOn={() => offered}>
+        {(row, index) => {
           const isOpen = canEdit && row === active;
           return (
-            <Card
-              key={row.key}
-              editor={editor}
-              row={row}
-              index={index}
-              heading={<Statement of={row.item} />}
-              tags={tags(row, index)}
-            >
+            <Card editor={editor} row={row} index={index} heading={<Statement of={row.item} />} tags={tags(row, index)}>
               {isOpen && (
                 <ClaimForm
                   editor={editor}
                   row={row}
-                  isPicture={isPicture}
                   predicates={predicates}
                   onChoose={(name) => choose(row, name)}
-                  withEvidence={withEvidence}
+                  passage={passage}
                 />
               )}
               {grounds(row, isOpen)}
             </Card>
           );
-        })}
-      </ol>
+        }}
+      </Cards>
     </>
   );
 }

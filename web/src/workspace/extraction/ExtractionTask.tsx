@@ -6,7 +6,7 @@ import { useUser } from "../../api/session";
 import { Loaded } from "../../ui/Page";
 import type { Verdicts } from "../Decisions";
 import { type Mode, modeOf, useEditor } from "../editor";
-import { CLAIMS, type Claim, toClaim, toQuadruple } from "./claims";
+import { CLAIMS, type Claim, TRIPLES, toClaim, toQuadruple } from "./claims";
 import { ImageDesk } from "./ImageDesk";
 import { TextDesk } from "./TextDesk";
 
@@ -41,7 +41,7 @@ function Opened({ task, mode, workspace }: { task: TaskDetail; mode: Mode; works
   const editor = useEditor({
     task,
     mode,
-    kind: CLAIMS,
+    kind: "text" in unit ? TRIPLES : CLAIMS,
     saved: useMemo(() => savedOf(workspace), [workspace]),
     areSuggested: workspace.revision === 0,
     proposal: proposal.length > 0 ? proposal : undefined,

@@ -21,8 +21,9 @@ export function ImageDesk({ editor, verdicts, workspace, unit }: Props) {
   const box = canEdit ? active?.item.bbox : undefined;
 
   function draw(bbox: BoxInput) {
-    if (active && !active.item.bbox) draft.change(active.key, { bbox });
-    else editor.focus(draft.add({ ...BLANK, bbox }), "subject");
+    if (!active || active.item.bbox) return editor.focus(draft.add({ ...BLANK, bbox }), "subject");
+    draft.change(active.key, { bbox });
+    if (!active.item.subject) editor.focus(active.key, "subject");
   }
   const addAnother = ({ subject, subjectType, bbox }: Claim) =>
     editor.focus(draft.add({ ...BLANK, subject, subjectType, bbox }), "predicate");
@@ -71,8 +72,8 @@ export function ImageDesk({ editor, verdicts, workspace, unit }: Props) {
     ...(mode === "edit" ? [["A", t("Accept the suggestion", "采纳建议")] as Key] : []),
   ];
   const hint = t(
-    `Drag to draw; with Shift, also inside the chosen box. Click a box to change it. ${CHORD}+wheel zooms.`,
-    `拖动画框，按住 Shift 可在选中的框内再画。点击框即可调整。${CHORD}+滚轮缩放。`,
+    `Drag to draw a box. Click one, then drag it or its edges. ${CHORD}+wheel zooms.`,
+    `拖动画框。点击框后，可拖动它或它的边。${CHORD}+滚轮缩放。`,
   );
   const material = (
     <BoxedImage

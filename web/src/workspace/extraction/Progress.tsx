@@ -46,7 +46,7 @@ export function SuggestionProgress({ editor, suggestion }: { editor: Editor<Clai
     READY:
       t(
         `${several(suggestion.items.length, "suggestion")} from ${model ?? "the file"}`,
-        `${model ?? "文件"} 给出 ${suggestion.items.length} 条建议`,
+        `${model ? `${model} 给出` : "文件自带"} ${suggestion.items.length} 条建议`,
       ) + (dropped ? t(`; ${dropped} more did not fit`, `，另有 ${dropped} 条不合格`) : ""),
   }[status];
   const ask = async () => {
@@ -63,12 +63,12 @@ export function SuggestionProgress({ editor, suggestion }: { editor: Editor<Clai
       )}
       {missing.length > 0 && status !== "PENDING" && (
         <Button size="compact-xs" variant={isFresh ? "light" : "subtle"} color="grape" onClick={bringIn}>
-          {t(`Add the ${missing.length} not listed`, `加入未列出的 ${missing.length} 条`)}
+          {t(`Add the ${missing.length} not listed`, `补入其余 ${missing.length} 条建议`)}
         </Button>
       )}
       {hasModel && status !== "PENDING" && (
         <ActionButton size="compact-xs" variant="subtle" action={ask}>
-          {status === "NONE" ? t("Ask the model", "请模型建议") : t("Ask again", "重新建议")}
+          {status === "NONE" ? t("Ask the model", "获取模型建议") : t("Ask again", "重新生成建议")}
         </ActionButton>
       )}
     </Group>

@@ -3,6 +3,7 @@ import { ArrowLeftToLine, ArrowRightToLine } from "lucide-react";
 import { useMemo, useState } from "react";
 import type { ExtractionWorkspace, Span, TextUnit } from "../../api/schema";
 import { t } from "../../language";
+import { Aside } from "../../ui/List";
 import { Tool } from "../../ui/Tool";
 import type { Verdicts } from "../Decisions";
 import { Desk } from "../Desk";
@@ -13,7 +14,7 @@ import { useShortcuts } from "../shortcuts";
 import { MarkedText } from "../text/MarkedText";
 import { Passage } from "../text/passage";
 import { ClaimList } from "./ClaimList";
-import { BLANK, type Claim, evidence, marksOf, mentionOf } from "./claims";
+import { BLANK, type Claim, evidence, marksOf, mentionOf, unmentioned } from "./claims";
 
 type Props = { editor: Editor<Claim>; verdicts: Verdicts<Claim>; workspace: ExtractionWorkspace; unit: TextUnit };
 type Part = "subject" | "object" | "evidence";
@@ -34,7 +35,7 @@ export function TextDesk({ editor, verdicts, workspace, unit }: Props) {
 
   function pick(span: Span) {
     setAsked(undefined);
-    const words = passage.slice(span);
+    const words = passage.nameAt(span);
     if (!active || !wanted) return editor.activate(draft.add({ ...BLANK, subject: words, subjectOffset: span }));
     if (wanted === "evidence") return draft.change(active.key, evidence(passage, span));
     const other = mentionOf(passage, active.item, wanted === "subject" ? "object" : "subject");
@@ -50,13 +51,11 @@ export function TextDesk({ editor, verdicts, workspace, unit }: Props) {
     if (isPaired && !predicate) editor.focus(active.key, "predicate");
   }
 
-  function withEvidence(claim: Claim): Claim {
-    if (!claim.subject.trim() || !claim.object.trim()) return claim;
-    return { ...claim, ...evidence(passage, passage.evidenceOf(claim.subject, claim.object)) };
-  }
-
   function grounds({ key, item }: Row<Claim>, isOpen: boolean) {
     const span = item.sourceOffset;
+    const missing = unmentioned(item)
+      .map((name) => `“${name}”`)
+      .join(t(" or ", "和"));
     const widen = (side: "before" | "after") => {
       const wider = span && passage.widened(span, side);
       return { disabled: !wider, onClick: () => draft.change(key, evidence(passage, wider ?? undefined)) };
@@ -67,6 +66,9 @@ export function TextDesk({ editor, verdicts, workspace, unit }: Props) {
           <Text component="blockquote" size="xs" className="quote user-text" lineClamp={isOpen ? 6 : 1}>
             {item.sourceSnippet}
           </Text>
+        )}
+        {missing && (
+          <Aside color="orange.8">{t(`The evidence does not name ${missing}.`, `证据中没有出现 ${missing}。`)}</Aside>
         )}
         {isOpen && (
           <Group gap={4}>
@@ -128,7 +130,7 @@ export function TextDesk({ editor, verdicts, workspace, unit }: Props) {
   );
   return (
     <Desk editor={editor} verdicts={verdicts} keys={keys} material={material}>
-      <ClaimList editor={editor} workspace={workspace} grounds={grounds} withEvidence={withEvidence} />
+      <ClaimList editor={editor} workspace={workspace} grounds={grounds} passage={passage} />
     </Desk>
   );
 }

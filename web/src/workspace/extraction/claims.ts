@@ -42,6 +42,12 @@ export const CLAIMS: Kind<Claim> = {
   },
 };
 
+export const TRIPLES: Kind<Claim> = {
+  ...CLAIMS,
+  owes: (claim) =>
+    claim.sourceOffset ? undefined : t("It has no evidence. Press V, and select it.", "还没有证据，请按 V 划选原文。"),
+};
+
 export function boxWords({ x, y, width, height }: BoxInput): string {
   const [size, corner] = [[width, height].map(Math.round).join(" × "), [x, y].map(Math.round).join(", ")];
   return t(`${size} at ${corner}`, `${size}，位于 ${corner}`);
@@ -51,6 +57,28 @@ export const evidence = (passage: Passage, span: Span | undefined): Partial<Clai
   sourceOffset: span,
   sourceSnippet: span && passage.slice(span),
 });
+
+export function withFoundEvidence(passage: Passage, claim: Claim): Claim {
+  if (!claim.subject.trim() || !claim.object.trim()) return claim;
+  return { ...claim, ...evidence(passage, passage.evidenceOf(claim.subject, claim.object)) };
+}
+
+const loosely = (words: string): string => words.toLowerCase().replace(/\s/g, "");
+
+/** A name that was lengthened or shortened keeps its place in the text. Another name does not. */
+export function withoutStaleMention(passage: Passage, claim: Claim, part: "subject" | "object"): Claim {
+  const span = claim[`${part}Offset`];
+  if (!span) return claim;
+  const [name, words] = [loosely(claim[part]), loosely(passage.slice(span))];
+  return name.includes(words) || words.includes(name) ? claim : { ...claim, [`${part}Offset`]: undefined };
+}
+
+/** The names that were not selected in the text, and that the evidence does not have either. */
+export function unmentioned(claim: Claim): string[] {
+  const quoted = loosely(claim.sourceSnippet ?? "");
+  const isMissing = (part: "subject" | "object") => !claim[`${part}Offset`] && !quoted.includes(loosely(claim[part]));
+  return quoted ? (["subject", "object"] as const).filter(isMissing).map((part) => claim[part]) : [];
+}
 
 export function mentionOf(passage: Passage, claim: Claim, part: "subject" | "object"): Span | undefined {
   return claim[`${part}Offset`] ?? passage.find(claim[part], claim.sourceOffset);

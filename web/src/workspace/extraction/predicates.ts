@@ -1,7 +1,7 @@
-import { useEffect, useState } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
 import { useGet } from "../../api/queries";
 import type { Predicate } from "../../api/schema";
-import { remembered, useStore } from "../../store";
+import { remembered } from "../../store";
 import type { Claim } from "./claims";
 
 const KEYS = 9;
@@ -17,50 +17,49 @@ export type Predicates = {
   ruleOf: (name: string) => Predicate | undefined;
   /** The predicate, with the types that the ontology leaves no choice about. */
   chosen: (name: string, claim: Claim) => Partial<Claim>;
-  remember: (name: string) => void;
 };
 
-/** The ontology's, or else those that this person has used in the project. A key keeps its meaning throughout a task. */
-export function usePredicates(projectId: number, isPicture: boolean, present: string[]): Predicates {
+/** The ontology's, or else those that this person has used in the project. */
+export function usePredicates(
+  projectId: number,
+  isPicture: boolean,
+  present: string[],
+  isOwnWork: boolean,
+): Predicates {
   const rules = useGet("/api/graph/ontology", { query: { projectId } }).data?.predicates ?? [];
   const scope = `${projectId} ${isPicture ? "image" : "text"}`;
-  const recent = useStore(used)[scope] ?? [];
-  const [keyed, setKeyed] = useState(() => [...new Set([...recent, ...present])].slice(0, KEYS));
-  useEffect(() => () => keepKeys(scope, keyed), [scope, keyed]);
+  const [recent] = useState(used.get()[scope] ?? []);
+  // Only as the task is left, when no word is half typed.
+  const leave = useEffectEvent(() => isOwnWork && remember(scope, present));
+  useEffect(() => () => void leave(), []);
   const ruleOf = (name: string) => rules.find((rule) => [rule.name, ...rule.aliases].includes(name.trim()));
-  const names = rules.map(({ name }) => name);
+  const all = rules.length > 0 ? rules.map(({ name }) => name) : [...new Set([...recent, ...present])];
   return {
-    keyed: rules.length > 0 ? names.slice(0, KEYS) : keyed,
-    all: rules.length > 0 ? names : [...new Set([...keyed, ...recent, ...present])],
+    keyed: all.slice(0, KEYS),
+    all,
     areFixed: rules.length > 0,
     ruleOf,
-    chosen: (predicate, { subjectType, objectType }) => {
-      const fitting = (type: string | null | undefined, allowed: string[] = []) =>
-        allowed.length === 1 ? allowed[0] : allowed.length === 0 || allowed.includes(type ?? "") ? type : undefined;
-      const rule = ruleOf(predicate);
-      return {
-        predicate,
-        subjectType: fitting(subjectType, rule?.subjectTypes),
-        objectType: fitting(objectType, rule?.objectTypes),
+    chosen: (predicate, claim) => {
+      const typeOf = (part: "subject" | "object") => {
+        const [before, allowed] = [claim.predicate, predicate].map((name) => ruleOf(name)?.[`${part}Types`] ?? []);
+        if (allowed?.length === 1) return allowed[0];
+        const type = claim[`${part}Type`];
+        const wasForced = before?.length === 1 && before[0] === type;
+        return !wasForced && (allowed?.length === 0 || allowed?.includes(type ?? "")) ? type : undefined;
       };
-    },
-    remember: (typed) => {
-      const name = typed.trim();
-      if (!name) return;
-      if (!keyed.includes(name) && keyed.length < KEYS) setKeyed([...keyed, name]);
-      used.set({
-        ...used.get(),
-        [scope]: [name, ...recent.filter((other) => other !== name)].slice(0, MAX_REMEMBERED),
-      });
+      return { predicate, subjectType: typeOf("subject"), objectType: typeOf("object") };
     },
   };
 }
 
-/** The latest nine get the keys, and one that had a key keeps the same. */
-function keepKeys(scope: string, keyed: string[]): void {
-  const recent = used.get()[scope] ?? [];
-  const latest = recent.slice(0, KEYS);
-  const newcomers = latest.filter((name) => !keyed.includes(name));
-  const next = keyed.map((name) => (latest.includes(name) ? name : (newcomers.shift() ?? name)));
-  used.set({ ...used.get(), [scope]: [...new Set([...next, ...recent])].slice(0, MAX_REMEMBERED) });
+/** A newcomer takes the last key that this task had no use for. The others keep theirs. */
+function remember(scope: string, present: string[]): void {
+  const all = [...new Set([...(used.get()[scope] ?? []), ...present])];
+  const newcomers = all.slice(KEYS).filter((name) => present.includes(name));
+  const keyed = all
+    .slice(0, KEYS)
+    .reverse()
+    .map((name) => (present.includes(name) ? name : (newcomers.shift() ?? name)))
+    .reverse();
+  used.set({ ...used.get(), [scope]: [...new Set([...keyed, ...present, ...all])].slice(0, MAX_REMEMBERED) });
 }

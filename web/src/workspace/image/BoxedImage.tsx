@@ -32,6 +32,8 @@ const STEP = 1.5;
 export function BoxedImage({ unit, regions, activeKey, hint, onSelect, onDraw, onChange }: Props) {
   const { outer, frame, scale, zoom, reset } = useZoom(unit);
   const [drag, setDrag] = useState<Drag>();
+  // Only a box that was clicked moves. Inside one that was just drawn, a drag draws the next.
+  const [heldKey, setHeldKey] = useState<string>();
   const url = useFirstLink(unit.imageUrl);
   const active = onChange && regions.find(({ key }) => key === activeKey);
   useShortcuts({ "+": () => zoom(STEP), "=": () => zoom(STEP), "-": () => zoom(1 / STEP), "0": reset });
@@ -46,7 +48,7 @@ export function BoxedImage({ unit, regions, activeKey, hint, onSelect, onDraw, o
     event.currentTarget.setPointerCapture(event.pointerId);
     const from = pointOf(event);
     const handle = (event.target as SVGElement).dataset.handle as Handle | undefined;
-    const grip = handle ?? (active && contains(active.box, from) ? "move" : "draw");
+    const grip = handle ?? (active && active.key === heldKey && contains(active.box, from) ? "move" : "draw");
     setDrag({ from, grip: event.shiftKey ? "draw" : grip });
   }
 
@@ -63,9 +65,10 @@ export function BoxedImage({ unit, regions, activeKey, hint, onSelect, onDraw, o
     setDrag(undefined);
     if (!box) {
       const under = regions.filter((region) => contains(region.box, drag.from));
-      onSelect?.(
-        under.sort((one, other) => one.box.width * one.box.height - other.box.width * other.box.height)[0]?.key,
-      );
+      const area = ({ box }: Region) => box.width * box.height;
+      const key = under.sort((one, other) => area(one) - area(other))[0]?.key;
+      setHeldKey(key);
+      onSelect?.(key);
     } else if (drag.grip === "draw" || !active) onDraw?.(box);
     else onChange?.(active.key, box);
   }
@@ -97,7 +100,7 @@ export function BoxedImage({ unit, regions, activeKey, hint, onSelect, onDraw, o
                   className="region"
                   data-lit={region.isLit}
                   data-suggested={region.isSuggested}
-                  data-movable={region === active}
+                  data-movable={region === active && region.key === heldKey}
                 >
                   <rect {...box} />
                   <text x={box.x + 5 / scale} y={box.y + 16 / scale} fontSize={13 / scale} strokeWidth={3 / scale}>

@@ -1,4 +1,4 @@
-import { Badge, Group, MultiSelect, Stack, Text, Textarea } from "@mantine/core";
+import { Badge, Group, MultiSelect, Stack, Text } from "@mantine/core";
 import { TriangleAlert } from "lucide-react";
 import type { CheckedPair, Pair, QaWorkspace } from "../../api/schema";
 import { useRole } from "../../api/session";
@@ -27,15 +27,16 @@ export function PairCard({ editor, row, index, facts, checked }: Props) {
   const isReviewer = useRole("REVIEWER");
   const field = (name: "question" | "answer", label: string) =>
     canEdit ? (
-      <Textarea
-        name={name}
-        aria-label={label}
-        placeholder={label}
-        autosize
-        value={item[name]}
-        onChange={({ target }) => editor.draft.change(key, { [name]: target.value }, name)}
-        styles={{ input: { fontWeight: name === "question" ? 600 : undefined } }}
-      />
+      <div className="growing" data-name={name} data-text={item[name]}>
+        <textarea
+          name={name}
+          rows={1}
+          aria-label={label}
+          placeholder={label}
+          value={item[name]}
+          onChange={({ target }) => editor.draft.change(key, { [name]: target.value }, name)}
+        />
+      </div>
     ) : (
       <Text size="sm" fw={name === "question" ? 600 : undefined} className="user-text">
         {item[name]}

@@ -10,6 +10,7 @@ import { Aside } from "../../ui/List";
 import { Empty, Heading, Loaded } from "../../ui/Page";
 import { Statement } from "../../ui/Statement";
 import { Changes } from "../Card";
+import { Cards } from "../Cards";
 import type { Verdicts } from "../Decisions";
 import { Desk } from "../Desk";
 import { type Mode, modeOf, useEditor } from "../editor";
@@ -71,6 +72,7 @@ function Opened({ task, mode, workspace }: { task: TaskDetail; mode: Mode; works
   const checked = new Map<string, QaWorkspace["items"]>();
   for (const pair of workspace.items)
     checked.set(PAIRS.identity(pair), [...(checked.get(PAIRS.identity(pair)) ?? []), pair]);
+  const checks = new Map(rows.map(({ key, item }) => [key, checked.get(PAIRS.identity(item))?.shift()]));
   const regions = claims.flatMap(({ bbox, subject }, index) =>
     bbox ? { key: String(index), box: bbox, label: subject, isLit: lit.includes(index) } : [],
   );
@@ -108,18 +110,16 @@ function Opened({ task, mode, workspace }: { task: TaskDetail; mode: Mode; works
       )}
       <Changes editor={editor} />
       {rows.length === 0 && <Empty>{t("There are no pairs.", "没有问答对。")}</Empty>}
-      <ol className="cards">
-        {rows.map((row, index) => (
-          <PairCard
-            key={row.key}
-            editor={editor}
-            row={row}
-            index={index}
-            facts={facts}
-            checked={checked.get(PAIRS.identity(row.item))?.shift()}
-          />
-        ))}
-      </ol>
+      <Cards
+        editor={editor}
+        dependsOn={({ key, item }) =>
+          JSON.stringify([checks.get(key), item.itemIndexes.map((index) => facts[index]?.retracted)])
+        }
+      >
+        {(row, index) => (
+          <PairCard editor={editor} row={row} index={index} facts={facts} checked={checks.get(row.key)} />
+        )}
+      </Cards>
       {uncovered.length > 0 && (
         <Alert color="yellow" title={t("Facts that no pair cites", "尚未被引用的事实")}>
           {uncovered.map(({ claim, index }) => (

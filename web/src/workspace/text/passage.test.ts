@@ -27,9 +27,23 @@ test.each([
   ["张三来了。他说：“华为在深圳。”李四走了！", "深圳", "他说：“华为在深圳。”"],
   ["It rained. Dr. Ada met J. R. Smith in Paris. Then they left.", "Paris", "Dr. Ada met J. R. Smith in Paris."],
   ["Sales rose 3.5% at Acme. Costs fell.", "Acme", "Sales rose 3.5% at Acme."],
+  [
+    "It rained. Ada went to work for the\nAcme Corporation. She left.",
+    "Acme",
+    "Ada went to work for the\nAcme Corporation.",
+  ],
+  ["Name | Employer of record\nAda | Acme Corporation", "Acme", "Ada | Acme Corporation"],
+  ["Staff\nAda has worked at Acme for years.", "Acme", "Ada has worked at Acme for years."],
   ["Title\n\nAcme makes anvils", "anvils", "Acme makes anvils"],
 ])("the evidence in %j for %s is its sentence", (text, name, sentence) => {
   expect(sentenceOf(text, name)).toBe(sentence);
+});
+
+test.each([
+  ["华为技术\n有限公司", "华为技术有限公司"],
+  ["Acme \n  Corporation", "Acme Corporation"],
+])("the name %j is put on one line", (text, name) => {
+  expect(new Passage(text).nameAt({ start: 0, end: text.length })).toBe(name);
 });
 
 test("typed names get the sentence that holds both, not their first mentions", () => {

@@ -4,6 +4,21 @@ const SENTENCES = new Intl.Segmenter(undefined, { granularity: "sentence" });
 // The segmenter ends a sentence at any full stop before a capital.
 const UNFINISHED = /(?:^|[\s(.])(?:\p{Lu}|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|No|vs)\. *$/u;
 
+const UNSPACED = "[\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}]";
+const BREAK_IN_A_WORD = new RegExp(`(?<=${UNSPACED})\\s*\\n\\s*(?=${UNSPACED})`, "gu");
+const NEW_BLOCK = /^\s*(?:$|[-*•#|]|\d+[.)、])| \| /;
+const FULL_LINE = { share: 0.7, characters: 15 };
+
+/** The same length, with a space where a line ends only because it is full. A title, a list and a table keep theirs. */
+function unwrapped(text: string): string {
+  const lines = text.split("\n");
+  const longest = lines.reduce((most, line) => Math.max(most, line.length), 0);
+  const isFull = (line: string) => line.length >= Math.max(longest * FULL_LINE.share, FULL_LINE.characters);
+  const ending = (line: string, next?: string) =>
+    next === undefined ? "" : isFull(line) && !NEW_BLOCK.test(next) ? " " : "\n";
+  return lines.map((line, index) => line + ending(line, lines[index + 1])).join("");
+}
+
 /** A unit's text. Spans count code points, as the API does; only `toUnits` and `between` know of UTF-16. */
 export class Passage {
   readonly text: string;
@@ -19,7 +34,7 @@ export class Passage {
       this.#starts.push(position);
     }
     let from = 0;
-    for (const { segment, index } of SENTENCES.segment(text)) {
+    for (const { segment, index } of SENTENCES.segment(unwrapped(text))) {
       const to = index + segment.length;
       if (to < text.length && UNFINISHED.test(segment)) continue;
       const sentence = this.between(from, to);
@@ -42,6 +57,11 @@ export class Passage {
 
   slice(span: Span): string {
     return this.text.slice(...this.toUnits(span));
+  }
+
+  /** The words on one line. */
+  nameAt(span: Span): string {
+    return this.slice(span).replace(BREAK_IN_A_WORD, "").replace(/\s+/g, " ");
   }
 
   /** A name's first mention inside `near`, or else anywhere. */
