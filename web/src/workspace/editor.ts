@@ -89,7 +89,9 @@ export function useEditor<Item>({
   }, [activeKey]);
   useEffect(() => {
     const selector = caret?.field ? `[name=${caret.field}]` : "input, textarea";
-    if (caret) document.getElementById(rowId(caret.key))?.querySelector<HTMLElement>(selector)?.focus();
+    const card = caret && document.getElementById(rowId(caret.key));
+    card?.scrollIntoView({ block: "nearest" });
+    card?.querySelector<HTMLElement>(selector)?.focus();
   }, [caret]);
 
   const baseline = proposal ?? saved.items;
