@@ -66,8 +66,8 @@ test-url: install
 test-corpus: install
 	$(BIN)/pytest --numprocesses 2 --dist worksteal tests/corpus $(ARGS)
 
-bench: install
-	$(BIN)/python -m benchmarks.ingestion $(ARGS)
+bench: build
+	$(BIN)/python -m benchmarks $(ARGS)
 
 bench-bulk: install
 	$(BIN)/python -m benchmarks.bulk

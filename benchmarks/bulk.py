@@ -6,18 +6,17 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import httpx
 import psycopg
 
 from benchmarks.stack import Stack, User, started
-from label_infra.local import running
+from benchmarks.timing import until
 
 TASKS = 100_000
 SPARE_TASKS = 20_000  # For the annotators.
@@ -60,15 +59,9 @@ def _watched(name: str, annotators: list[User], problems: list[str]) -> Iterator
         problems.append(f"{name}: annotators were held up")
 
 
-def _until(is_ready: Callable[[], Any]) -> Any:
-    while not (value := is_ready()):
-        time.sleep(0.25)
-    return value
-
-
 def _run(stack: Stack, action: str, **order: object) -> list[str]:
     asked = stack.call("POST", "tasks/bulk", action=action, **order)
-    ended = _until(lambda: (found := stack.call("GET", f"tasks/bulk/{asked['id']}"))["status"] != "RUNNING" and found)
+    ended = until(lambda: (found := stack.call("GET", f"tasks/bulk/{asked['id']}"))["status"] != "RUNNING" and found)
     checks = {
         "was no job": asked.get("pending"),
         "did not finish": ended["status"] == "DONE" and ended["done"] >= TASKS,
@@ -82,14 +75,14 @@ def _tasks(stack: Stack, path: Path, count: int) -> int:
         file.writelines(json.dumps({"text": f"张三任职于华为。{number}"}) + "\n" for number in range(count))
     source_id: int = stack.settled(stack.upload(path))["id"]
     stack.call("POST", "tasks", sourceId=source_id)
-    _until(lambda: stack.call("GET", f"tasks?sourceId={source_id}&pageSize=1&page={count}")["items"])
+    until(lambda: stack.call("GET", f"tasks?sourceId={source_id}&pageSize=1&page={count}")["items"])
     return source_id
 
 
-def _submit_for_them(folder: Path, source_id: int) -> None:
+def _submit_for_them(stack: Stack, source_id: int) -> None:
     """In the database, since 100,000 submissions over HTTP would be most of the run."""
     item = ITEM | {"sourceOffset": {"start": 0, "end": len(ITEM["sourceSnippet"])}}
-    with psycopg.connect(running.find(folder).owner_url) as connection:
+    with psycopg.connect(stack.owner_url) as connection:
         connection.execute(
             """WITH chosen AS (
                    UPDATE annotation_task t SET status = 'SUBMITTED', submitted_at = now(), claimed_by = u.id,
@@ -118,7 +111,7 @@ def main() -> int:
             problems += _run(stack, "PRIORITIZE", filter={"sourceId": worked_on}, priority=1)
         with watched("CANCEL"):
             problems += _run(stack, "CANCEL", filter={"sourceId": surplus})
-        _submit_for_them(Path(folder, "data"), worked_on)
+        _submit_for_them(stack, worked_on)
         with watched("APPROVE"):
             problems += _run(stack, "APPROVE", filter={"sourceId": worked_on, "phase": "EXTRACTION"})
     print("\n".join(problems) or "Every target was met.")

@@ -1,6 +1,5 @@
 """Time and memory of ingestion and frame cutting, over HTTP, on a fresh local stack for each file."""
 
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -59,7 +58,7 @@ def _measure(case: Case, size: int) -> tuple[float, list[str]]:
     return seconds, [f"{case.name} at {size}: {problem}" for problem, passed in checks.items() if not passed]
 
 
-def main(names: list[str]) -> int:
+def run(names: list[str]) -> list[str]:
     print(f"{'File':<26}{'MiB':>9}{'Units':>9}{'Seconds':>9}{'Peak MiB':>9}")
     problems = []
     for case in CASES:
@@ -71,9 +70,4 @@ def main(names: list[str]) -> int:
                 problems += found
             if rates[-1] > MAX_GROWTH * rates[0]:
                 problems.append(f"{case.name}: time grows faster than size")
-    print("\n".join(problems) or "Every target was met.")
-    return bool(problems)
-
-
-if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    return problems

@@ -13,6 +13,9 @@ from typing import Any
 import httpx
 import psutil
 
+from benchmarks import timing
+from label_infra.local import emulator, running
+
 _PASSWORD = "benchmark"
 
 
@@ -20,16 +23,20 @@ class User:
     def __init__(self, url: str, username: str) -> None:
         self._http = httpx.Client(base_url=f"{url}/api/", trust_env=False, timeout=300)
         session = self.call("POST", "auth/login", companyCode="default", username=username, password=_PASSWORD)
-        self._http.headers["Authorization"] = f"Bearer {session['token']}"
+        self.authorization = self._http.headers["Authorization"] = f"Bearer {session['token']}"
+        self.connection = timing.Connection(url, self.authorization)
 
     def call(self, method: str, path: str, **body: object) -> Any:
         return self._http.request(method, path, json=body or None).raise_for_status().json()["data"]
 
 
 class Stack(User):
-    def __init__(self, url: str, process_id: int) -> None:
+    def __init__(self, url: str, process_id: int, folder: Path) -> None:
         super().__init__(url, "admin")
         self._url = url
+        services = running.find(folder)
+        self.owner_url, self.environment = services.owner_url, services.environment | emulator.NO_AWS
+        self.logs = folder / "logs"
         children = psutil.Process(process_id).children(recursive=True)
         (self._workers,) = (child for child in children if "label_infra.local.triggers" in child.cmdline())
 
@@ -37,8 +44,8 @@ class Stack(User):
         self.call("POST", "users", username=username, password=_PASSWORD, role=role)
         return User(self._url, username)
 
-    def upload(self, path: Path) -> int:
-        ticket = self.call("POST", "source/upload-url", fileName=path.name, fileSize=path.stat().st_size)
+    def upload(self, path: Path, **options: object) -> int:
+        ticket = self.call("POST", "source/upload-url", fileName=path.name, fileSize=path.stat().st_size, **options)
         with path.open("rb") as file:
             httpx.post(
                 ticket["url"], data=ticket["fields"], files={"file": file}, trust_env=False, timeout=300
@@ -51,12 +58,30 @@ class Stack(User):
             source = self.call("GET", f"source/{source_id}")
             if source["ingestStatus"] not in ("UPLOADING", "PROCESSING") and source["status"] != "PREPROCESSING":
                 return source
-            time.sleep(pause := min(pause * 1.2, 0.5))
+            time.sleep(pause := min(pause * 1.2, 0.2))
+
+    def exported(self, **order: object) -> Any:
+        path = f"export/{self.call('POST', 'export/batch', **order)['id']}/status"
+        batch = timing.until(lambda: (found := self.call("GET", path))["status"] != "BUILDING" and found)
+        assert batch["status"] == "READY", batch
+        return batch
+
+    @contextmanager
+    def without_workers(self) -> Iterator[None]:
+        self._workers.suspend()
+        try:
+            time.sleep(2)  # A poll that is still open would take a message.
+            yield
+        finally:
+            self._workers.resume()
 
     def peak_mebibytes(self) -> int:
         """Of the one process that hosts every worker, so no single Lambda needs more."""
-        status = Path(f"/proc/{self._workers.pid}/status").read_text()
-        return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) // 1024
+        return peak_mebibytes(self._workers.pid)
+
+
+def peak_mebibytes(process_id: int) -> int:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process_id}/status").read_text())[0]) // 1024
 
 
 @contextmanager
@@ -70,6 +95,6 @@ def started(folder: Path, **settings: str) -> Iterator[Stack]:
     ) as up:
         try:
             url = next(line for line in up.stdout or () if line.startswith("Ready at")).split()[2]
-            yield Stack(url, up.pid)
+            yield Stack(url, up.pid, folder)
         finally:
             up.terminate()

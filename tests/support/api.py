@@ -2,8 +2,10 @@
 
 import threading
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from queue import Empty, SimpleQueue
 
 import httpx
 import pytest
@@ -45,11 +47,17 @@ class InProcess(httpx.BaseTransport):
     """Each thread has its own instance of every function, and its own connection, as parallel Lambdas do."""
 
     _instances = threading.local()
+    _idle = SimpleQueue()  # Those of threads that have ended, since loading one takes as long as many requests.
 
     @classmethod
     def gateway(cls):
         if not hasattr(cls._instances, "gateway"):
-            cls._instances.gateway = Gateway()
+            try:
+                cls._instances.gateway = cls._idle.get_nowait()
+            except Empty:
+                cls._instances.gateway = Gateway()
+            cls._instances.lifetime = threading.Event()
+            weakref.finalize(cls._instances.lifetime, cls._idle.put, cls._instances.gateway)
         return cls._instances.gateway
 
     def handle_request(self, request):

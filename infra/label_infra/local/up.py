@@ -116,11 +116,14 @@ def _load_demo(
     folder.remember("demo_password", f"${admin_account.VARIABLE}" if chosen_password else password)
 
 
+def api_processes() -> int:
+    return min(max(len(os.sched_getaffinity(0)), 2), 8)
+
+
 def _api(listener: socket.socket, url: str, environment: dict[str, str]) -> Program:
-    processes = min(max(len(os.sched_getaffinity(0)), 2), 8)
     options = [
         f"--bind=fd://{listener.fileno()}",
-        f"--workers={processes}",
+        f"--workers={api_processes()}",
         "--threads=4",  # They read requests and keep connections alive. The gateway still invokes one at a time.
         "--keep-alive=75",
         "--graceful-timeout=3",

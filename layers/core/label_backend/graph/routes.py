@@ -1,7 +1,7 @@
 from label_backend.config import service as config
 from label_backend.config.models import ScopeQuery
 from label_backend.config.ontology import Ontology
-from label_backend.graph import retraction, service, store
+from label_backend.graph import entities, retraction, service
 from label_backend.graph.models import (
     Entity,
     EntityQuery,
@@ -45,7 +45,7 @@ def retract_fact(tx: Tx, caller: Caller, id: TextId, body: RetractionOrder) -> R
 @routes.get("/api/graph/entities", Role.ANNOTATOR)
 def list_entities(tx: Tx, query: EntityQuery) -> Page[Entity]:
     """List names in their order, merged across case, width and spacing."""
-    return store.entities(tx, query)
+    return entities.page(tx, query)
 
 
 @routes.get("/api/graph/ontology", Role.ANNOTATOR)

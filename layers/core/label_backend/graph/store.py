@@ -3,14 +3,13 @@ from collections.abc import Sequence
 from label_backend.exports import states
 from label_backend.facts import statements
 from label_backend.facts.models import FactStatus
-from label_backend.graph.models import Entity, EntityQuery, FactQuery, GraphFact, NewGraphExport
+from label_backend.graph.models import FactQuery, GraphFact, NewGraphExport
 from label_backend.plumbing.database import Row, Tx, json_rows
 from label_backend.plumbing.messages import Text
-from label_backend.plumbing.paging import EXACT_TOTAL_LIMIT, Filter, Listing, Page
+from label_backend.plumbing.paging import Filter, Listing
 from label_backend.sources.store import not_being_deleted
 
 FACTS = Listing(GraphFact, "fact", "f", statements.COLUMNS, statements.JOINS)
-_LAST_CHARACTER = "\U0010ffff"
 
 
 def matching(query: FactQuery) -> Filter:
@@ -38,41 +37,6 @@ def retraction(tx: Tx, fact_id: int) -> Row | None:
                json_build_object('id', u.id, 'username', username) AS by
            FROM fact f JOIN sys_user u ON u.id = f.retracted_by WHERE f.id = %(id)s""",
         id=fact_id,
-    )
-
-
-def entities(tx: Tx, query: EntityQuery) -> Page[Entity]:
-    """In the order of their keys, so that two index scans can be merged and stop when the page is full."""
-    rows = matching(FactQuery(project_id=query.project_id))
-
-    def mentions(end: str, condition: str) -> str:
-        return f"""(SELECT {end}_key AS key, {end} AS name, item_json->>'{end}Type' AS type FROM fact f
-                    WHERE {end}_key >= name_key(%(q)s) AND {end}_key < name_key(%(q)s) || %(last)s AND {condition}
-                    ORDER BY {end}_key)"""
-
-    # A fact about itself counts once.
-    both = (
-        f"{mentions('subject', rows.sql)} UNION ALL {mentions('object', f'{rows.sql} AND object_key <> subject_key')}"
-    )
-    params = rows.params | {"q": query.q, "last": _LAST_CHARACTER}
-    items = tx.all(
-        f"""SELECT mode() WITHIN GROUP (ORDER BY name) AS name, mode() WITHIN GROUP (ORDER BY type) AS type,
-                count(*) AS fact_count
-            FROM ({both}) mention GROUP BY key ORDER BY key {query.order} LIMIT %(limit)s OFFSET %(offset)s""",
-        **params,
-        limit=query.page_size,
-        offset=query.offset,
-    )
-    total = tx.value(
-        f"SELECT count(*) FROM (SELECT FROM ({both}) m GROUP BY key ORDER BY key LIMIT {EXACT_TOTAL_LIMIT + 1}) c",
-        **params,
-    )
-    return Page[Entity](
-        items=items,
-        total=total,
-        page=query.page,
-        page_size=query.page_size,
-        total_is_estimate=total > EXACT_TOTAL_LIMIT,
     )
 
 

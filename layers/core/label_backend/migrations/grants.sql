@@ -5,7 +5,7 @@ REVOKE ALL ON ALL TABLES IN SCHEMA public FROM {role};
 REVOKE ALL ON ALL ROUTINES IN SCHEMA public FROM PUBLIC, {role};
 GRANT USAGE ON SCHEMA public TO {role};
 
-GRANT SELECT ON sys_company, model_month TO {role};
+GRANT SELECT ON sys_company, model_month, stage_tally, person_tally, model_tally, entity_tally TO {role};
 GRANT SELECT, INSERT ON sys_operation_log, annotation_task_history, task_approval, model_call, bulk_left_out TO {role};
 GRANT SELECT, INSERT, DELETE ON sample_fact, source_link TO {role};
 GRANT SELECT, INSERT, UPDATE
@@ -17,7 +17,7 @@ GRANT SELECT, INSERT, UPDATE, DELETE
 GRANT EXECUTE ON FUNCTION
     current_company, enter_company, company_by_code, company_of_job, company_of_video_job, companies_to_sweep,
     begin_login, set_login_failures, forget_old_login_failures, prepare_audit_partitions, is_tuned_by_another,
-    name_key, question_key
+    name_key, question_key, fold_tallies, sources_named
     TO {role};
 
 -- On the role, because SET would pin the connection in RDS Proxy. API Gateway gives up at 29 s.

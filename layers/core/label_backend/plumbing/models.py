@@ -21,7 +21,6 @@ class Model(BaseModel):
         validate_by_name=True,
         serialize_by_alias=True,
         json_schema_serialization_defaults_required=True,
-        use_attribute_docstrings=True,
         defer_build=True,  # A cold start then builds only the models of the route that was called.
     )
 

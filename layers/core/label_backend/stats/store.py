@@ -1,4 +1,5 @@
-from collections.abc import Iterable
+"""Reading the tallies, which triggers keep in step with the rows that they count."""
+
 from enum import StrEnum
 
 from label_backend.exports.models import BatchStatus
@@ -8,80 +9,66 @@ from label_backend.plumbing.paging import Filter
 from label_backend.samples.models import SampleStatus
 from label_backend.sources.models import SourceStatus
 from label_backend.stats.models import Stages
+from label_backend.tasks import outcomes
 from label_backend.tasks.models import Phase, TaskStatus
+
+_MEASURES = ("tasks", *outcomes.NAMES, "calls", "failed_calls", "prompt_tokens", "completion_tokens")
 
 
 def stages(tx: Tx, project_id: int | None) -> Stages:
-    def counted(table: str, by: str = "true", where: str = "true") -> list[Row]:
-        rows = Filter([where]).matching("t", project_id=project_id)
-        return tx.all(
-            f"SELECT status, {by} AS kind, count(*) FROM {table} t WHERE {rows.sql} GROUP BY 1, 2", **rows.params
-        )
+    rows = Filter().matching("t", project_id=project_id)
+    counted = tx.all(
+        f"""SELECT stage, status, sum(count)::bigint AS count FROM stage_tally t WHERE {rows.sql} GROUP BY 1, 2
+            UNION ALL SELECT 'BATCH', status, count(*) FROM export_batch t WHERE {rows.sql} GROUP BY 2""",
+        **rows.params,
+    )
+    counts = {(row["stage"], row["status"]): row["count"] for row in counted}
 
-    tasks, samples = counted("annotation_task", "phase"), counted("training_dataset", "export_batch_id IS NOT NULL")
+    def by_status[Status: StrEnum](statuses: type[Status], *names: str) -> dict[Status, int]:
+        return {status: sum(counts.get((name, status), 0) for name in names) for status in statuses}
+
     return Stages(
-        sources=_by_status(SourceStatus, counted("source_data", where="deleted_at IS NULL")),
-        tasks={phase: _by_status(TaskStatus, (row for row in tasks if row["kind"] == phase)) for phase in Phase},
-        facts=_by_status(FactStatus, counted("fact")),
-        samples=_by_status(SampleStatus, samples),
-        exported_samples=_by_status(SampleStatus, (row for row in samples if row["kind"]))[SampleStatus.APPROVED],
-        batches=_by_status(BatchStatus, counted("export_batch")),
+        sources=by_status(SourceStatus, "SOURCE"),
+        tasks={phase: by_status(TaskStatus, phase) for phase in Phase},
+        facts=by_status(FactStatus, "FACT"),
+        samples=by_status(SampleStatus, "SAMPLE", "EXPORTED_SAMPLE"),
+        exported_samples=by_status(SampleStatus, "EXPORTED_SAMPLE")[SampleStatus.APPROVED],
+        batches=by_status(BatchStatus, "BATCH"),
     )
 
 
-def _by_status[Status: StrEnum](statuses: type[Status], rows: Iterable[Row]) -> dict[Status, int]:
-    counts = dict.fromkeys(statuses, 0)
-    for row in rows:
-        counts[row["status"]] += row["count"]
-    return counts
-
-
 def people(tx: Tx, project_id: int | None) -> list[Row]:
-    rows = Filter(["h.to_status IN ('SUBMITTED', 'APPROVED', 'REJECTED')"])
-    if project_id:
-        rows.where("h.task_id IN (SELECT id FROM annotation_task WHERE project_id = %(id)s)", id=project_id)
+    """The median is the mean time of the band that holds the middle submission, or of the two that do."""
+    rows = Filter().matching("t", project_id=project_id)
     return tx.all(
-        f"""WITH step AS MATERIALIZED (
-                SELECT holder_id, operator_id, to_status, CASE WHEN to_status = 'SUBMITTED' THEN date_part(
-                    'epoch', created_at - (SELECT created_at FROM annotation_task_history
-                                           WHERE task_id = h.task_id AND id < h.id ORDER BY id DESC LIMIT 1))
-                    END AS seconds
-                FROM annotation_task_history h WHERE {rows.sql}),
+        f"""WITH band AS (
+                SELECT user_id, event, sum(count::float) AS count, sum(seconds) AS seconds,
+                    sum(sum(count::float)) OVER (person ORDER BY band) AS reached,
+                    sum(sum(count::float)) OVER person / 2 AS middle
+                FROM person_tally t WHERE {rows.sql} GROUP BY user_id, event, band
+                WINDOW person AS (PARTITION BY user_id, event)),
             work AS (
-                SELECT holder_id AS user_id, count(seconds) AS submitted,
-                    count(*) FILTER (WHERE to_status = 'APPROVED') AS done,
-                    count(*) FILTER (WHERE to_status = 'REJECTED') AS rejected,
-                    percentile_cont(0.5) WITHIN GROUP (ORDER BY seconds) AS median_seconds
-                FROM step GROUP BY 1),
-            review AS (
-                SELECT operator_id AS user_id, count(*) AS reviewed FROM step WHERE to_status <> 'SUBMITTED' GROUP BY 1)
-            SELECT user_id, username, real_name, coalesce(submitted, 0) AS submitted, coalesce(done, 0) AS done,
-                coalesce(rejected, 0) AS rejected, rejected::float / nullif(done + rejected, 0) AS rejection_rate,
-                round(median_seconds::numeric, 3)::float AS median_seconds, coalesce(reviewed, 0) AS reviewed
-            FROM work FULL JOIN review USING (user_id) JOIN sys_user u ON u.id = user_id ORDER BY user_id""",
+                SELECT user_id, {_sum_of("event", "SUBMITTED")} AS submitted, {_sum_of("event", "APPROVED")} AS done,
+                    {_sum_of("event", "REJECTED")} AS rejected, {_sum_of("event", "REVIEWED")} AS reviewed,
+                    avg(seconds / count) FILTER (
+                        WHERE event = 'SUBMITTED' AND middle BETWEEN reached - count AND reached) AS median
+                FROM band GROUP BY 1)
+            SELECT work.*, username, real_name, rejected::float / nullif(done + rejected, 0) AS rejection_rate,
+                round(median::numeric, 3)::float AS median_seconds
+            FROM work JOIN sys_user u ON u.id = user_id ORDER BY user_id""",
         **rows.params,
     )
 
 
 def models(tx: Tx, project_id: int | None) -> list[Row]:
     rows = Filter().matching("t", project_id=project_id)
+    sums = ", ".join(f"{_sum_of('measure', name)} AS {name}" for name in _MEASURES)
     return tx.all(
-        f"""SELECT purpose, model, prompt_sha256, count(kept) AS tasks, count(failed) AS calls,
-                count(*) FILTER (WHERE failed) AS failed_calls,
-                coalesce(sum(kept), 0) AS kept, coalesce(sum(edited), 0) AS edited,
-                coalesce(sum(removed), 0) AS removed, coalesce(sum(missed), 0) AS missed,
-                coalesce(sum(prompt_tokens), 0) AS prompt_tokens,
-                coalesce(sum(completion_tokens), 0) AS completion_tokens
-            FROM (
-                SELECT CASE t.phase WHEN 'EXTRACTION' THEN 'EXTRACT_' ELSE 'QA_FROM_' END
-                        || CASE t.data_type WHEN 'TEXT' THEN 'TEXT' ELSE 'IMAGE' END AS purpose,
-                    a.model, a.prompt_sha256, kept, edited, removed, missed,
-                    NULL::boolean AS failed, NULL::bigint AS prompt_tokens, NULL::bigint AS completion_tokens
-                FROM task_approval a JOIN annotation_task t ON t.id = a.task_id WHERE kept IS NOT NULL AND {rows.sql}
-                UNION ALL
-                SELECT purpose, model, prompt_sha256, NULL, NULL, NULL, NULL,
-                    error_message IS NOT NULL, prompt_tokens, completion_tokens
-                FROM model_call t WHERE {rows.sql}) entry
-            GROUP BY 1, 2, 3 ORDER BY 1, 2, 3""",
+        f"""SELECT purpose, model, nullif(prompt_sha256, '') AS prompt_sha256, {sums}
+            FROM model_tally t WHERE {rows.sql} GROUP BY 1, 2, 3 ORDER BY 1, 2, 3""",
         **rows.params,
     )
+
+
+def _sum_of(column: str, value: str) -> str:
+    return f"coalesce(sum(count) FILTER (WHERE {column} = '{value}'), 0)::numeric"

@@ -1,3 +1,4 @@
+import time
 from collections.abc import Callable
 
 from label_backend.plumbing import jobs, logs
@@ -5,6 +6,8 @@ from label_backend.plumbing.database import Tx, transaction
 from label_backend.tasks import claims, pairing, suggestions
 
 type Chore = Callable[[Tx], object]
+
+_FOLDING_SECONDS = 20  # The next run goes on from there.
 
 
 def sweep() -> None:
@@ -24,8 +27,16 @@ def sweep() -> None:
         except Exception:
             logs.fault("A chore failed", chore=f"{chore.__module__}.{chore.__name__}", company_id=company_id)
             failures += 1
+    _fold_tallies()
     if failures:
         raise RuntimeError(f"{failures} of the sweeper's chores failed")
+
+
+def _fold_tallies() -> None:
+    deadline, is_more = time.monotonic() + _FOLDING_SECONDS, True
+    while is_more and time.monotonic() < deadline:
+        with transaction(None) as tx:
+            is_more = tx.value("SELECT fold_tallies()")
 
 
 def _prepare_audit_partitions(tx: Tx) -> None:

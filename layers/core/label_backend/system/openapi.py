@@ -8,6 +8,7 @@ from pydantic.json_schema import JsonSchemaMode
 
 from label_backend.plumbing.errors import Code
 from label_backend.plumbing.routing import Route
+from label_backend.system.field_docs import WithFieldDocs
 
 type Json = dict[str, Any]
 
@@ -25,7 +26,7 @@ def document(routes: Sequence[Route], version: str) -> Json:
         for index, route in enumerate(routes)
         for name, adapter in route.adapters.items()
     ]
-    schemas, shared = TypeAdapter.json_schemas(inputs, ref_template=_REFERENCE)
+    schemas, shared = TypeAdapter.json_schemas(inputs, ref_template=_REFERENCE, schema_generator=WithFieldDocs)
     components: Json = shared["$defs"]
     paths: Json = {}
     for index, route in enumerate(routes):
