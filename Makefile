@@ -8,6 +8,8 @@ NPM := cd web && PATH="$(CURDIR)/$(BIN):$$PATH" npm --loglevel=error --no-progre
 WEB_SOURCES := $(shell find web/src web/public ! -name schema.d.ts)
 APART := --ignore tests/corpus --ignore tests/deployed --ignore tests/installed
 
+# Most tests start processes, and each would compile the product again.
+unexport PYTHONDONTWRITEBYTECODE
 export UV
 export AWS_EC2_METADATA_DISABLED := true
 export SAM_CLI_TELEMETRY := 0
@@ -18,7 +20,7 @@ export SAM_CLI_TELEMETRY := 0
 install: web/dist/index.html
 
 packages: | .venv
-	$(UV) sync --frozen --all-extras --compile-bytecode --quiet
+	$(UV) sync --frozen --all-extras --quiet
 
 web/node_modules/.package-lock.json: web/package-lock.json | packages
 	$(NPM) ci
@@ -49,10 +51,10 @@ localstack: build
 # Three processes keep two cores busy, since tests also wait for servers.
 test: install
 	$(NPM) test
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(APART) -m "not whole_stack and not slow" $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(APART) -m "not whole_stack and not slow" $(ARGS)
 
 test-stack: install
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(APART) -m "whole_stack or slow" $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(APART) -m "whole_stack or slow" $(ARGS)
 
 test-deploy: build
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup tests/deployed $(ARGS)

@@ -47,7 +47,9 @@ class Campaign:
 
     def _play(self, *parts: str) -> None:
         """The statements of a part do not depend on each other."""
-        sections = dict(section.split("\n", 1) for section in _SCRIPT.read_text(encoding="utf-8").split("-- part: ")[1:])
+        sections = dict(
+            section.split("\n", 1) for section in _SCRIPT.read_text(encoding="utf-8").split("-- part: ")[1:]
+        )
         with ThreadPoolExecutor(2) as pool:
             for part in parts:
                 list(pool.map(self._execute, sections[part].strip().split("\n\n")))

@@ -26,8 +26,8 @@ _RECORDS_A_REQUEST = 1000
 _SETTINGS = """
 import sys, label_studio
 sys.path[:0] = label_studio.__path__
-from core.settings import base
-base.RQ_QUEUES.update(dict.fromkeys(base.RQ_QUEUES, {"UNIX_SOCKET_PATH": "/nonexistent", "DB": 0}))
+from core.settings.base import *
+RQ_QUEUES.update(dict.fromkeys(RQ_QUEUES, {"UNIX_SOCKET_PATH": "/nonexistent", "DB": 0}))
 from core.settings.label_studio import *
 DATABASES["default"]["CONN_MAX_AGE"] = 600  # Its best setting. As shipped, it connects again for each request.
 """
@@ -148,7 +148,7 @@ def started(folder: Path, annotators: int) -> Iterator[LabelStudio]:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         supervisor.start(postgres.program(programs.bin_folder(), folder / "postgres", port, password))
         supervisor.run(Program("set-up", [python, "-c", _SET_UP, *keys], environment))
-        options = [f"--bind=fd://{listener.fileno()}", f"--workers={up.api_processes()}", "--timeout=600", "--preload"]
+        options = [f"--bind=fd://{listener.fileno()}", f"--workers={up.api_processes()}", "--timeout=600"]
         supervisor.start(
             Program(
                 "label-studio",
@@ -166,5 +166,7 @@ def _installed() -> Path:
     python = home / "bin" / "python"
     subprocess.run([uv, "venv", "--quiet", "--allow-existing", "--python", sys.executable, home], check=True)
     wanted = [f"label-studio=={VERSION}", "gunicorn"]
-    subprocess.run([uv, "pip", "install", "--quiet", "--no-config", "--python", python, *wanted], check=True)
+    subprocess.run(
+        [uv, "pip", "install", "--quiet", "--no-config", "--compile-bytecode", "--python", python, *wanted], check=True
+    )
     return python

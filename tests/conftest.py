@@ -1,3 +1,4 @@
+import gc
 import os
 import uuid
 from contextlib import closing
@@ -21,6 +22,8 @@ from tests.support.model_server import serving  # noqa: E402
 from tests.support.stack import Stack  # noqa: E402
 from tests.support.up import Up  # noqa: E402
 
+LONGEST = ("browser", "local", "client")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
 
@@ -35,6 +38,11 @@ watch.begin()
 def pytest_addoption(parser):
     parser.addoption("--url", help="Run tests/deployed/test_line.py against this deployment.")
     parser.addoption("--company", help="The code of a company there that is kept for testing.")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.parent.name not in LONGEST)  # Or one process ends up waiting for them.
+    gc.freeze()  # All that is imported by now would be walked at every full collection.
 
 
 @pytest.fixture(autouse=True)

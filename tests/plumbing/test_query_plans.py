@@ -159,4 +159,4 @@ def test_an_estimated_total_is_of_the_callers_company(young, monkeypatch):
     large.tasks(300)
     small.tasks(40)
     young.sql("ANALYZE")
-    assert (large.admin.get("tasks")["total"], small.admin.get("tasks")["total"]) == (300, 40)
+    assert [company.admin.get("tasks", dataType="TEXT")["total"] for company in (large, small)] == [300, 40]

@@ -1,7 +1,7 @@
 import pytest
 
 from label_backend.tasks import outcomes
-from tests.support.company import TEXT, WEARS, fact
+from tests.support.company import TEXT, TRIPLES, WEARS, fact
 from tests.support.model_server import USAGE, error
 
 
@@ -9,32 +9,31 @@ def counted(counts):
     return {name: count for name, count in counts.items() if count}
 
 
-def took(company, task_id, *seconds):
-    """Moves the steps before each submission back in time."""
-    history = "SELECT id FROM annotation_task_history WHERE task_id = %s AND to_status = 'SUBMITTED' ORDER BY id"
-    for step, duration in zip(company.stack.column(history, task_id), seconds, strict=True):
-        company.stack.sql(
-            """UPDATE annotation_task_history h SET created_at = s.created_at - %s * interval '1 second'
-               FROM annotation_task_history s WHERE s.id = %s AND h.id = (
-                   SELECT max(id) FROM annotation_task_history WHERE task_id = s.task_id AND id < s.id)""",
-            duration,
-            step,
-        )
+def submit_after(company, seconds, task_id, phase="extraction", **body):
+    """As if the annotator had got the task that long ago."""
+    company.stack.sql(
+        """UPDATE annotation_task_history SET created_at = clock_timestamp() - %s * interval '1 second'
+           WHERE id = (SELECT max(id) FROM annotation_task_history WHERE task_id = %s)""",
+        seconds,
+        task_id,
+    )
+    company.annotator.post(f"{phase}/{task_id}/submit", **body)
 
 
 def test_stages_and_people(company, other_company):
     other_company.finished()
-    rejected = company.submitted()
+    submit_after(company, 1000, rejected := company.claimed(), items=TRIPLES)
     company.reviewer.post(f"extraction/{rejected}/reject", reason="Again")
     company.annotator.post(f"tasks/{rejected}/reclaim")
-    company.annotator.post(f"extraction/{rejected}/submit")
-    done = company.finished(extraction := company.task())
+    submit_after(company, 100_000, rejected)
+    submit_after(company, 2000, extraction := company.claimed(), items=TRIPLES)
+    company.reviewer.post(f"extraction/{extraction}/approve")
+    submit_after(company, 4000, qa_task_id := company.claimed(company.qa_of(extraction)["task"]["id"]), "qa")
+    done = company.reviewer.post(f"qa/{qa_task_id}/approve")["task"]
     company.export(sampleIds=company.admin.ids("training/samples")[:1])
     company.admin.delete(f"source/{company.source_of(company.task())['id']}")
     project_id = company.add_project()
     company.submitted(company.task(projectId=project_id), by=company.reviewer)
-    for task_id, *seconds in ((rejected, 10, 1000), (extraction, 20), (done["id"], 40)):
-        took(company, task_id, *seconds)
 
     stats = company.reviewer.get("stats", projectId=done["projectId"])
     stages = stats["stages"]
@@ -51,7 +50,7 @@ def test_stages_and_people(company, other_company):
     }
     figures = ("submitted", "done", "rejected", "rejectionRate", "medianSeconds", "reviewed")
     assert {person["username"]: [person[name] for name in figures] for person in stats["people"]} == {
-        "annotator": [4, 2, 1, pytest.approx(1 / 3), 30, 0],
+        "annotator": [4, 2, 1, pytest.approx(1 / 3), pytest.approx(3000, rel=0.02), 0],
         "reviewer": [0, 0, 0, None, None, 3],
     }
     assert stats["models"] == []

@@ -1,5 +1,6 @@
 """The workbench's files at `/`, as CloudFront serves them on AWS, and the gateway for every other path."""
 
+import gc
 from collections.abc import Iterable
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -16,6 +17,7 @@ _HEADERS = {"X-Frame-Options": "DENY", "X-Content-Type-Options": "nosniff", "Ref
 
 def application() -> WSGIApplication:
     gateway = Gateway()
+    gc.freeze()  # Or each full collection, in the middle of some request, would walk all that has been imported.
 
     def serve(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         name = environ["PATH_INFO"].removeprefix("/") or "index.html"

@@ -19,6 +19,7 @@ _HEADER_WITHIN_LINES = 50
 _MAX_LINES_READ_AGAIN = 5 * limits.MAX_RECORDS
 _TITLE_LINES = 3
 _NAMES_SHOWN = 20
+_decode_json = json.JSONDecoder(strict=False).decode
 
 csv.field_size_limit(limits.MAX_CHARS)
 
@@ -103,7 +104,7 @@ def _listed(names: Iterable[str]) -> str:
 
 def _json_record(row: int, line: str, text_field: str) -> Record | Note:
     try:
-        record = json.loads(line, strict=False)
+        record = _decode_json(line)
     except (ValueError, RecursionError) as error:
         column = getattr(error, "pos", 0) + 1
         return _bad(

@@ -11,6 +11,10 @@ from label_backend.plumbing.permission_cache import Permissions
 
 _BEARER = re.compile(r"bearer +([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
 _SET_EPOCH_IF_ALIVE = "if redis.call('EXISTS', KEYS[1]) == 1 then redis.call('HSET', KEYS[1], 'epoch', ARGV[1]) end"
+_MAX_SEEN = 20_000
+
+# Each token's user and lifetime at its last request. That only says which keys to ask Redis for, in one trip.
+_seen: dict[str, tuple[int, int]] = {}
 
 
 class Unauthorized(Refusal):
@@ -37,14 +41,26 @@ def issue(user: Row, ttl_seconds: int) -> str:
 def authenticate(authorization: str) -> Caller:
     key = _key(authorization)
     with redis_store.connection() as redis:
-        session = redis.hgetall(key)
+        last_user_id, renewed_for = _seen.pop(key, (None, None))
+        if last_user_id and renewed_for:
+            pipeline = redis.pipeline(transaction=False)
+            pipeline.hgetall(key).get(redis_store.permission_key(last_user_id)).expire(key, renewed_for)
+            session, cached, _ = pipeline.execute()
+        else:
+            session, cached = redis.hgetall(key), None
         if not session:
             raise Unauthorized
         user_id, company_id = int(session["userId"]), int(session["companyId"])
-        permissions = permission_cache.read(user_id, lambda: _load_permissions(company_id, user_id))
+        permissions = permission_cache.read(
+            user_id, lambda: _load_permissions(company_id, user_id), cached if user_id == last_user_id else None
+        )
         if permissions is None or not permissions.active or permissions.token_epoch != int(session["epoch"]):
             raise Unauthorized
-        redis.expire(key, permissions.token_ttl_seconds)
+        if renewed_for != permissions.token_ttl_seconds:
+            redis.expire(key, permissions.token_ttl_seconds)
+    if len(_seen) >= _MAX_SEEN:
+        _seen.clear()
+    _seen[key] = user_id, permissions.token_ttl_seconds
     return Caller(company_id, user_id, permissions.username, Role(permissions.role))
 
 

@@ -22,7 +22,9 @@ def claim_next_task(
 ) -> ExtractionWorkspace | QaWorkspace | None:
     """Claim the free task of highest priority, then age, and open it; or null. Filters go in either place."""
     wanted = NextTask(**query.model_dump(exclude_none=True) | body.model_dump(exclude_unset=True))
-    task = claims.claim_next(tx, caller, wanted)
-    if task is None:
+    desk = claims.claim_next(tx, caller, wanted)
+    if desk is None:
         return None
-    return extraction.workspace(tx, task) if wanted.phase is Phase.EXTRACTION else qa.workspace(tx, task)
+    if wanted.phase is Phase.EXTRACTION:
+        return extraction.workspace(tx, *desk)
+    return qa.workspace(tx, desk.task, desk.result)

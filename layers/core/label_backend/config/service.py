@@ -16,18 +16,18 @@ from label_backend.projects import service as projects
 
 
 def value(tx: Tx, key: Key, project_id: int | None = None) -> str:
-    return _settings(tx, [key], project_id)[0].value
+    stored = store.value_in_force(tx, key.name, project_id)
+    return key.default if stored is None else stored
 
 
 def ontology(tx: Tx, project_id: int) -> Ontology | None:
-    stored = value(tx, ONTOLOGY, project_id)
-    return _parsed(stored) if stored else None
+    return parsed_ontology(value(tx, ONTOLOGY, project_id))
 
 
 @lru_cache(maxsize=8)
-def _parsed(stored: str) -> Ontology:
+def parsed_ontology(stored: str | None) -> Ontology | None:
     """Each submission needs it, and a large one takes longer to read than the rest of the request."""
-    return Ontology.model_validate_json(stored)
+    return Ontology.model_validate_json(stored) if stored else None
 
 
 def check_model(tx: Tx, name: str, field: str) -> None:

@@ -1,4 +1,20 @@
 from label_backend.plumbing.database import Row, Tx
+from label_backend.plumbing.planned import Planned
+
+
+def in_force(name: str, project_id: str) -> str:
+    """An expression for the stored value with the narrowest scope, or NULL. Its arguments are expressions too."""
+    return f"""(SELECT config_value FROM sys_config
+                WHERE config_key = {name} AND (project_id IS NULL OR project_id = {project_id})
+                ORDER BY project_id NULLS LAST, company_id NULLS LAST LIMIT 1)"""
+
+
+_VALUE = Planned(f"SELECT {in_force('%(name)s::text', '%(project_id)s')} AS value")
+
+
+def value_in_force(tx: Tx, name: str, project_id: int | None) -> str | None:
+    (row,) = tx.call(_VALUE(name=name, project_id=project_id))
+    return row["value"] if row else None
 
 
 def values_in_force(tx: Tx, names: list[str], project_id: int | None) -> dict[str, Row]:

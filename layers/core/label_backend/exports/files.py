@@ -2,20 +2,24 @@
 
 import hashlib
 import json
-import re
 from contextlib import ExitStack
 from typing import BinaryIO
+
+from pydantic_core import to_json
 
 from label_backend.plumbing.database import Row
 from label_backend.plumbing.storage import EXPORT_BUCKET
 
 # JSON leaves these as they are, but some readers of JSON Lines take them for the end of a line.
-_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_LINE_BREAKS = {character.encode(): f"\\u{ord(character):04x}".encode() for character in "\x85\u2028\u2029"}
+_CHUNK_BYTES = 2**18
 
 
 def json_line(value: object) -> bytes:
-    return (_LINE_BREAKS.sub(lambda match: f"\\u{ord(match[0]):04x}", _encode(value)) + "\n").encode()
+    line = to_json(value) + b"\n"
+    for raw, escaped in _LINE_BREAKS.items():
+        line = line.replace(raw, escaped)
+    return line
 
 
 def json_page(value: object) -> bytes:
@@ -25,18 +29,25 @@ def json_page(value: object) -> bytes:
 class File:
     def __init__(self, name: str, key: str, stream: BinaryIO) -> None:
         self.name, self.key, self.lines = name, key, 0
-        self._stream, self._digest = stream, hashlib.sha256()
+        self._stream, self._digest, self._waiting = stream, hashlib.sha256(), bytearray()
 
     def write(self, content: bytes) -> int:
-        self._digest.update(content)
         self.lines += 0 if self.name.endswith(".zip") else content.count(b"\n")
-        return self._stream.write(content)
+        self._waiting += content
+        if len(self._waiting) >= _CHUNK_BYTES:
+            self.flush()
+        return len(content)
 
     def flush(self) -> None:
-        """For zipfile. Nothing is stored until the end."""
+        """Nothing is stored until the end."""
+        if self._waiting:
+            chunk, self._waiting = self._waiting, bytearray()
+            self._digest.update(chunk)
+            self._stream.write(chunk)
 
     @property
     def summary(self) -> Row:
+        self.flush()
         return {"name": self.name, "sha256": self._digest.hexdigest(), "lines": self.lines}
 
 
@@ -50,8 +61,9 @@ class Folder(ExitStack):
 
     def open(self, name: str, key: str | None = None) -> File:
         key = key or self._prefix + name
-        self.files.append(File(name, key, self.enter_context(EXPORT_BUCKET.stream_to(key))))
-        return self.files[-1]
+        self.files.append(file := File(name, key, self.enter_context(EXPORT_BUCKET.stream_to(key))))
+        self.push(lambda error, *_: None if error else file.flush())
+        return file
 
     def listing(self) -> list[Row]:
         """As it is stored in the database."""

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 
 from label_backend.ai import own
 from label_backend.config import service as config
+from label_backend.config.ontology import Ontology
 from label_backend.extraction import approval, conformance, items
 from label_backend.extraction.models import (
     ExtractionApproval,
@@ -19,7 +20,7 @@ from label_backend.plumbing.messages import Text
 from label_backend.projects import service as projects
 from label_backend.samples import recall
 from label_backend.sources import units
-from label_backend.tasks import access, drafts, pairing, progress, results, review, states, suggestions
+from label_backend.tasks import access, desks, drafts, pairing, progress, results, review, states, suggestions
 from label_backend.tasks import store as tasks
 from label_backend.tasks.models import Generator, Phase, QaStatus, Task
 from label_backend.tasks.results import Result
@@ -27,25 +28,26 @@ from label_backend.tasks.review import Approved
 
 
 def get(tx: Tx, caller: Caller, task_id: int) -> ExtractionWorkspace:
-    return workspace(tx, access.readable(tx, caller, task_id, Phase.EXTRACTION))
+    task, result, unit = desks.read(tx, task_id, Phase.EXTRACTION)
+    return workspace(tx, access.readable(caller, task), result, unit)
 
 
 def save(tx: Tx, caller: Caller, task_id: int, draft: ExtractionDraft) -> ExtractionWorkspace:
-    task, result = drafts.open_draft(tx, caller, task_id, Phase.EXTRACTION, draft)
-    unit = access.unit_of(tx, task)
+    task, result, unit = drafts.opened(caller, desks.lock(tx, task_id, Phase.EXTRACTION), draft)
     task, result = drafts.save(tx, caller, task, result, items.checked(draft.items, unit, complete=False))
     results.credit_suggestion(tx, task_id, unit["suggestion"], result.items)
     return workspace(tx, task, result, unit)
 
 
 def submit(tx: Tx, caller: Caller, task_id: int, submission: ExtractionSubmission) -> ExtractionWorkspace:
-    task, source = access.find(tx, task_id, Phase.EXTRACTION), None
-    if review.is_automatic(tx, task["project_id"], Phase.EXTRACTION):
-        source, _ = approval.lock(tx, task)
-    task, result = drafts.open_draft(tx, caller, task_id, Phase.EXTRACTION, submission)
-    unit = access.unit_of(tx, task)
+    if locked := desks.lock_extraction_unless_automatic(tx, task_id):
+        source, desk, ontology = None, locked[0], config.parsed_ontology(locked[1])
+    else:
+        source, task = approval.lock(tx, access.find(tx, task_id, Phase.EXTRACTION))
+        desk, ontology = desks.read(tx, task_id, Phase.EXTRACTION), config.ontology(tx, task["project_id"])
+    task, result, unit = drafts.opened(caller, desk, submission)
     shown = result.items if submission.nothing_to_label else _current(result, unit)  # That declines a suggestion.
-    stored = ready(tx, task, unit, shown if submission.items is None else submission.items)
+    stored = _conforming(shown if submission.items is None else submission.items, unit, ontology)
     task, result = drafts.submit(tx, caller, task, result, stored, submission)
     results.credit_suggestion(tx, task_id, unit["suggestion"], stored)
     if source:
@@ -65,8 +67,11 @@ def approve(tx: Tx, caller: Caller, task_id: int, request: ExtractionApproval) -
 
 def ready(tx: Tx, task: Row, unit: Row, given: Sequence[object]) -> list[Row]:
     """The items as they are stored, if they are fit to become facts."""
+    return _conforming(given, unit, config.ontology(tx, task["project_id"]))
+
+
+def _conforming(given: Sequence[object], unit: Row, ontology: Ontology | None) -> list[Row]:
     stored = items.checked(given, unit, complete=True)
-    ontology = config.ontology(tx, task["project_id"])
     return conformance.required(stored, ontology) if ontology else stored
 
 

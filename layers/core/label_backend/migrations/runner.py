@@ -1,13 +1,17 @@
 """Applies the numbered SQL files in order, forward only."""
 
 import hashlib
+import importlib
 from pathlib import Path
 
 import psycopg
 from psycopg import sql
 
+from label_backend.plumbing import planned
+
 MIGRATIONS = Path(__file__).parent / "sql"
 GRANTS = Path(__file__).parent / "grants.sql"
+_DECLARING_PLANNED = ("plumbing.audit_trail", "tasks.claims")  # With what they import.
 
 
 class MigrationError(Exception):
@@ -35,6 +39,7 @@ def migrate(owner_url: str, app_role: str, app_password: str, folder: Path = MIG
         for name in missing:
             connection.execute(scripts[name])
             connection.execute("INSERT INTO schema_migration VALUES (%s, %s)", (name, _digest(scripts[name])))
+        _store_planned(connection)
         _prepare_role(connection, app_role, app_password)
     return missing
 
@@ -56,12 +61,28 @@ def _check_history(applied: dict[str, str], scripts: dict[str, str]) -> None:
             raise MigrationError(f"Migration {name} has changed since it was applied. Restore the released file.")
 
 
+def _store_planned(connection: psycopg.Connection) -> None:
+    for module in _DECLARING_PLANNED:
+        importlib.import_module(f"label_backend.{module}")
+    stored = _planned_functions(connection)
+    for statement in planned.declared:
+        if statement.name not in stored:
+            connection.execute(f"CREATE FUNCTION {statement.name} {statement.definition}")
+
+
 def _prepare_role(connection: psycopg.Connection, name: str, password: str) -> None:
     role = sql.Identifier(name)
     if not connection.execute("SELECT 1 FROM pg_roles WHERE rolname = %s", (name,)).fetchone():
         connection.execute(sql.SQL("CREATE ROLE {} LOGIN").format(role))
     _set_password(connection, name, password)
     connection.execute(sql.SQL(GRANTS.read_text(encoding="utf-8")).format(role=role))
+    for function in _planned_functions(connection):  # An earlier version's too.
+        connection.execute(sql.SQL("GRANT EXECUTE ON FUNCTION {} TO {}").format(sql.Identifier(function), role))
+
+
+def _planned_functions(connection: psycopg.Connection) -> set[str]:
+    found = connection.execute("SELECT proname FROM pg_proc WHERE starts_with(proname, %s)", (planned.PREFIX,))
+    return {name for (name,) in found}
 
 
 def _set_password(connection: psycopg.Connection, role: str, password: str) -> None:

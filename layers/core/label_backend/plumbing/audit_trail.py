@@ -5,6 +5,15 @@ from dataclasses import dataclass, field
 from label_backend.plumbing import logs
 from label_backend.plumbing.database import Row, Tx, transaction
 from label_backend.plumbing.messages import Text
+from label_backend.plumbing.planned import Planned
+
+_INSERT = Planned(
+    """INSERT INTO sys_operation_log (company_id, operator_id, operator_name, operation_type, target_type,
+                                      target_id, detail, ip_address, result, error_message)
+       VALUES (%(company_id)s, %(operator_id)s, %(operator_name)s::text, %(operation)s::text, %(target_type)s::text,
+               %(target_id)s, %(detail)s::jsonb, %(ip_address)s::text, %(result)s::text, %(refusal)s::jsonb)
+       RETURNING true"""
+)
 
 
 @dataclass(frozen=True)
@@ -35,31 +44,20 @@ class Entry:
     detail: Row = field(default_factory=dict)
 
 
-def record_with(tx: Tx, entry: Entry) -> None:
+def record_with(tx: Tx, entry: Entry, refusal: Text | None = None) -> None:
     """Commits together with the change."""
-    try:
-        with tx.savepoint():
-            _insert(tx, entry, None)
-    except Exception:
-        logs.fault("The audit row was not written", entry=vars(entry))
+    step = _INSERT(**vars(entry), result="FAIL" if refusal else "SUCCESS", refusal=refusal)
+    tx.end_with(step, lambda: _note_failure(entry))
 
 
 def record_alone(entry: Entry, refusal: Text | None) -> None:
     """For a request whose own transaction has rolled back, or which had none."""
     try:
         with transaction(entry.company_id) as tx:
-            _insert(tx, entry, refusal)
+            record_with(tx, entry, refusal)
     except Exception:
-        logs.fault("The audit row was not written", entry=vars(entry))
+        _note_failure(entry)
 
 
-def _insert(tx: Tx, entry: Entry, refusal: Text | None) -> None:
-    tx.run(
-        """INSERT INTO sys_operation_log (company_id, operator_id, operator_name, operation_type, target_type,
-                                          target_id, detail, ip_address, result, error_message)
-           VALUES (%(company_id)s, %(operator_id)s, %(operator_name)s, %(operation)s, %(target_type)s,
-                   %(target_id)s, %(detail)s, %(ip_address)s, %(result)s, %(refusal)s)""",
-        **vars(entry),
-        result="FAIL" if refusal else "SUCCESS",
-        refusal=refusal,
-    )
+def _note_failure(entry: Entry) -> None:
+    logs.fault("The audit row was not written", entry=vars(entry))

@@ -1,27 +1,32 @@
 """Transactions that see one company."""
 
+import json
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from datetime import datetime
 from enum import Enum
 from itertools import count
 from typing import Any
 
 import psycopg
 from psycopg.conninfo import make_conninfo
-from psycopg.rows import dict_row
-from psycopg.types.json import Jsonb
+from psycopg.rows import dict_row, tuple_row
+from psycopg.types.json import Jsonb, set_json_dumps, set_json_loads
 
 from label_backend.plumbing import environment, logs, secrets_manager
 from label_backend.plumbing.errors import Unavailable
 from label_backend.plumbing.messages import Text
+from label_backend.plumbing.planned import Call
 
 type Row = dict[str, Any]
 type Connection = psycopg.Connection[Row]
 
 # More rows than this are work for a job, which takes them this many at a time.
 ROWS_AT_ONCE = 10_000
+
+_UNPINNED_BYTES = 16_000  # A longer statement would pin the connection in RDS Proxy.
 
 _kept = threading.local()
 
@@ -45,6 +50,7 @@ class Tx:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._savepoints = count()
+        self._last_step: tuple[Call, Callable[[], object]] | None = None
         self.after_commit: list[Callable[[], object]] = []
         self.after_rollback: list[Callable[[], object]] = []
 
@@ -77,6 +83,16 @@ class Tx:
         assignments, values = assigning(columns)
         return self.one(f"UPDATE {table} SET {assignments} WHERE id = %(id)s RETURNING *", id=row_id, **values)
 
+    def call(self, *calls: Call) -> list[Row | None]:
+        """The row of each, in one trip. They run in turn, and each sees all that was committed before it began."""
+        cursor = self._connection.cursor(row_factory=tuple_row).execute(*_selecting(calls))
+        return [row and _with_times(row) for row in cursor.fetchall()[0]]
+
+    def end_with(self, step: Call, on_failure: Callable[[], object]) -> None:
+        """A step that travels with the commit. If it fails, the rest is still committed."""
+        assert self._last_step is None
+        self._last_step = step, on_failure
+
     def enter_company(self, company_id: int) -> None:
         self.run("SELECT enter_company(%(id)s)", id=company_id)
 
@@ -97,13 +113,50 @@ class Tx:
             self.run(f"ROLLBACK TO SAVEPOINT {name}")
             raise
 
+    def _commit(self) -> None:
+        if self._last_step:
+            step, on_failure = self._last_step
+            try:
+                return self._commit_after(step)
+            except Exception:
+                status = self._connection.info.transaction_status
+                if status is psycopg.pq.TransactionStatus.INERROR:
+                    self.run("ROLLBACK TO SAVEPOINT last_step")
+                elif status is not psycopg.pq.TransactionStatus.INTRANS:  # The commit failed, or the connection.
+                    raise
+                on_failure()
+        return self._connection.commit()
+
+    def _commit_after(self, step: Call) -> None:
+        written_out = psycopg.ClientCursor(self._connection).mogrify(*_selecting([step]))
+        if len(written_out.encode()) < _UNPINNED_BYTES:
+            self._connection.execute(f"SAVEPOINT last_step; {written_out}; COMMIT")
+        else:
+            self.run("SAVEPOINT last_step")
+            self.call(step)
+            self._connection.commit()
+
     def _execute(self, query: str, params: dict[str, object]) -> psycopg.Cursor[Row]:
         return self._connection.execute(query, {name: _adapt(value) for name, value in params.items()} or None)
+
+
+def _selecting(calls: Sequence[Call]) -> tuple[str, list[object]]:
+    return f"SELECT {', '.join(call.sql for call in calls)}", [_adapt(value) for call in calls for value in call.values]
+
+
+def _with_times(row: Row) -> Row:
+    """A planned statement's row comes as JSON."""
+    for name, value in row.items():
+        if value and name.endswith("_at"):
+            row[name] = datetime.fromisoformat(value)
+    return row
 
 
 def _adapt(value: object) -> object:
     if isinstance(value, Text):
         return Jsonb(asdict(value))
+    if isinstance(value, list) and value and type(value[0]) is int:
+        return f"{{{json.dumps(value)[1:-1]}}}"  # Psycopg is many times slower over a page of ids.
     return Jsonb(value) if isinstance(value, dict) else value
 
 
@@ -113,7 +166,9 @@ def json_rows(rows: Sequence[object]) -> Jsonb:
 
 
 def connect(url: str) -> Connection:
-    return psycopg.connect(
+    from pydantic_core import from_json, to_json  # The authorizer seldom connects, and starts without it.
+
+    connection = psycopg.connect(
         url,
         autocommit=True,
         row_factory=dict_row,
@@ -121,6 +176,9 @@ def connect(url: str) -> Connection:
         connect_timeout=3,
         tcp_user_timeout=10_000,  # A peer that vanished without a word would otherwise be awaited for minutes.
     )
+    set_json_dumps(to_json, connection)
+    set_json_loads(from_json, connection)
+    return connection
 
 
 def log_in(url: str, secret_arn: str) -> tuple[Connection, str]:
@@ -190,7 +248,7 @@ def _until_commit(connection: Connection) -> Iterator[Tx]:
     tx = Tx(connection)
     try:
         yield tx
-        connection.commit()
+        tx._commit()
     except BaseException:
         with suppress(psycopg.OperationalError):
             connection.rollback()

@@ -29,10 +29,13 @@ class Permissions:
     token_ttl_seconds: int
 
 
-def read(user_id: int, load_for_share: Callable[[], Permissions | None]) -> Permissions | None:
+def read(
+    user_id: int, load_for_share: Callable[[], Permissions | None], fetched: str | None = None
+) -> Permissions | None:
+    """`fetched` is the key's value, if the caller has just read it."""
     key = redis_store.permission_key(user_id)
     with redis_store.connection() as redis:
-        cached = redis.get(key)
+        cached = fetched or redis.get(key)
         if isinstance(cached, str) and not cached.startswith(_TICKET):
             return Permissions(**json.loads(cached))
         ticket = f"{_TICKET}{uuid.uuid4()}"

@@ -3,7 +3,6 @@
 import io
 import json
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +18,7 @@ MAX_JSON_DEPTH = 32
 MAX_UPLOAD_BYTES = 4 * 2**20
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_CONTAINERS = (dict, list)
 _ENGLISH = {  # Where pydantic's own words would not help.
     "model_type": "Input should be an object",
     "timezone_aware": "Give a time with its timezone, such as 2026-01-31T08:00:00+08:00",
@@ -144,12 +144,14 @@ def _check_plain_data(value: object, path: tuple[str | int, ...], name: str) -> 
                 "Holds a NUL or half of a surrogate pair; remove that character",
                 "含有 NUL 或不完整的代理对字符，请删除该字符",
             )
-    elif isinstance(value, Mapping | list):
+    elif isinstance(value, _CONTAINERS):
         if len(path) >= MAX_JSON_DEPTH:
             raise _too_deep(name)
-        for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
-            _check_plain_data(key, path, name)
-            _check_plain_data(item, (*path, key), name)
+        if isinstance(value, dict):
+            _check_plain_data("".join(map(str, value)), path, name)
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if isinstance(item, _CONTAINERS) or (isinstance(item, str) and UNSTORABLE.search(item)):
+                _check_plain_data(item, (*path, key), name)
 
 
 def _too_deep(name: str) -> Invalid:

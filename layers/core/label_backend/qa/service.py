@@ -14,7 +14,7 @@ from label_backend.samples import recall
 from label_backend.samples import store as samples
 from label_backend.samples.models import SampleStatus
 from label_backend.sources import units
-from label_backend.tasks import access, drafts, progress, results, review
+from label_backend.tasks import access, desks, drafts, progress, results, review
 from label_backend.tasks.models import Phase, Task, TaskStatus
 from label_backend.tasks.results import Result
 
@@ -24,7 +24,7 @@ _WITHDRAWN = Text(
 
 
 def get(tx: Tx, caller: Caller, task_id: int) -> QaWorkspace:
-    task = access.readable(tx, caller, task_id, Phase.QA_GENERATION)
+    task = access.readable(caller, access.find(tx, task_id, Phase.QA_GENERATION))
     shown = workspace(tx, task)
     if task["status"] == TaskStatus.SUBMITTED and (proposed := results.proposal(tx, task_id)):
         shown.proposed_items = indexed(proposed, shown.facts)
@@ -32,7 +32,7 @@ def get(tx: Tx, caller: Caller, task_id: int) -> QaWorkspace:
 
 
 def save(tx: Tx, caller: Caller, task_id: int, draft: QaDraft) -> QaWorkspace:
-    task, result = drafts.open_draft(tx, caller, task_id, Phase.QA_GENERATION, draft)
+    task, result, _ = drafts.opened(caller, desks.lock(tx, task_id, Phase.QA_GENERATION), draft)
     facts = fact_store.of_unit(tx, task["unit_id"])
     return workspace(tx, *drafts.save(tx, caller, task, result, _stored(draft.items, facts)), facts)
 
@@ -41,7 +41,7 @@ def submit(tx: Tx, caller: Caller, task_id: int, submission: QaSubmission) -> Qa
     task, source = access.find(tx, task_id, Phase.QA_GENERATION), None
     if review.is_automatic(tx, task["project_id"], Phase.QA_GENERATION):
         source, _ = approval.lock(tx, task, automatic=True)
-    task, result = drafts.open_draft(tx, caller, task_id, Phase.QA_GENERATION, submission)
+    task, result, _ = drafts.opened(caller, desks.lock(tx, task_id, Phase.QA_GENERATION), submission)
     facts = fact_store.of_unit(tx, task["unit_id"])
     pairs = _ready(tx, task, indexed(result.items, facts) if submission.items is None else submission.items, facts)
     task, result = drafts.submit(tx, caller, task, result, pairs, submission)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx, json_rows
+from label_backend.plumbing.planned import Planned
 from label_backend.plumbing.storage import SOURCE_BUCKET
 from label_backend.sources.models import ImageUnit, TextUnit
 
@@ -35,12 +36,18 @@ def insert(tx: Tx, source_id: int, units: Sequence[Row]) -> int:
     return added
 
 
+def selecting(unit_id: str) -> str:
+    return f"""SELECT u.*, (SELECT to_json(s) FROM suggestion s WHERE s.unit_id = u.id) AS suggestion
+               FROM source_unit u WHERE u.id = {unit_id}"""
+
+
+_READ = Planned(selecting("%(id)s"))
+
+
 def read(tx: Tx, unit_id: int) -> Row:
-    return tx.one(
-        """SELECT u.*, (SELECT to_jsonb(s) FROM suggestion s WHERE s.unit_id = u.id) AS suggestion
-           FROM source_unit u WHERE u.id = %(id)s""",
-        id=unit_id,
-    )
+    (unit,) = tx.call(_READ(id=unit_id))
+    assert unit is not None
+    return unit
 
 
 def shown(unit: Row) -> TextUnit | ImageUnit:

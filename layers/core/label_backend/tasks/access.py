@@ -17,8 +17,11 @@ _NOUNS = {
 
 
 def find(tx: Tx, task_id: int, phase: Phase | None = None, *, lock: bool = False) -> Row:
+    return found(store.find(tx, task_id, lock=lock), task_id, phase)
+
+
+def found(task: Row | None, task_id: int, phase: Phase | None = None) -> Row:
     """Asking for a phase is asking for the task's content, which goes when its source is deleted."""
-    task = store.find(tx, task_id, lock=lock)
     if task is None or phase not in (None, task["phase"]):
         raise NotFound(_NOUNS[phase], task_id)
     if phase and task["source_deleted_at"]:
@@ -26,8 +29,8 @@ def find(tx: Tx, task_id: int, phase: Phase | None = None, *, lock: bool = False
     return task
 
 
-def readable(tx: Tx, caller: Caller, task_id: int, phase: Phase | None = None) -> Row:
-    task = find(tx, task_id, phase)
+def readable(caller: Caller, task: Row) -> Row:
+    task_id = task["id"]
     is_open = task["status"] == TaskStatus.UNCLAIMED or task["claimed_by"] == caller.user_id
     if not (is_open or caller.role.covers(Role.REVIEWER)):
         raise Refusal(
@@ -62,9 +65,12 @@ def require_holder(caller: Caller, task: Row) -> None:
 
 
 def unit_of(tx: Tx, task: Row) -> Row:
-    unit = units.read(tx, task["unit_id"])
-    if unit["text"] is None and unit["image_path"] is None:  # Deleted since the task was read.
-        raise source_deleted(task["id"])
+    return with_content(units.read(tx, task["unit_id"]), task["id"])
+
+
+def with_content(unit: Row | None, task_id: int) -> Row:
+    if unit is None or (unit["text"] is None and unit["image_path"] is None):  # Deleted since the task was read.
+        raise source_deleted(task_id)
     return unit
 
 

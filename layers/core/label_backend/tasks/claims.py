@@ -5,13 +5,14 @@ from label_backend.accounts.models import AccountStatus
 from label_backend.config import keys
 from label_backend.config import service as config
 from label_backend.plumbing import redis_store
-from label_backend.plumbing.database import NOW, Row, Tx
+from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.errors import Code, Invalid, Refusal
 from label_backend.plumbing.identity import Caller, Role
 from label_backend.plumbing.states import Transition
 from label_backend.projects import service as projects
 from label_backend.projects import store as project_store
-from label_backend.tasks import access, queue, states, store
+from label_backend.tasks import access, desks, queue, states, store
+from label_backend.tasks.desks import Desk
 from label_backend.tasks.models import NextTask, Reassignment, TaskStatus
 
 LOCK_SECONDS = 30
@@ -31,9 +32,10 @@ def claim(tx: Tx, caller: Caller, task_id: int) -> Row:
     return _give(tx, caller, task, states.CLAIM, caller.user_id)
 
 
-def claim_next(tx: Tx, caller: Caller, wanted: NextTask) -> Row | None:
-    task = queue.lock_next(tx, wanted, caller.user_id)
-    return task and _give(tx, caller, task, states.CLAIM, caller.user_id)
+def claim_next(tx: Tx, caller: Caller, wanted: NextTask) -> Desk | None:
+    if task := queue.lock_next(tx, wanted, caller.user_id):
+        return desks.read(tx, task["id"], wanted.phase, store.giving(task, states.CLAIM, caller, caller.user_id))
+    return None
 
 
 def unclaim(tx: Tx, caller: Caller, task_id: int) -> Row:
@@ -75,7 +77,8 @@ def expire_idle(tx: Tx) -> int:
 def _give(
     tx: Tx, caller: Caller, task: Row, transition: Transition[TaskStatus], user_id: int, note: str | None = None
 ) -> Row:
-    return store.move(tx, task, transition, caller, note, claimed_by=user_id, claimed_at=NOW, active_at=NOW)
+    (given,) = tx.call(store.giving(task, transition, caller, user_id, note))
+    return task | (given or {})
 
 
 def _check_free(caller: Caller, task: Row) -> None:

@@ -6,17 +6,17 @@ from label_backend.plumbing.database import NOW, Row, Tx
 from label_backend.plumbing.errors import Code, Invalid, Refusal
 from label_backend.plumbing.identity import Caller
 from label_backend.tasks import access, results, states, store
-from label_backend.tasks.models import Approval, Phase, Revised, Submitted
+from label_backend.tasks.desks import Desk
+from label_backend.tasks.models import Approval, Revised, Submitted
 from label_backend.tasks.results import Result
 
 
-def open_draft(tx: Tx, caller: Caller, task_id: int, phase: Phase, request: Revised) -> tuple[Row, Result]:
-    """The caller's task, locked, and its result so far."""
-    task = access.held(tx, caller, task_id, phase)
-    (states.SUBMIT if isinstance(request, Submitted) else states.SAVE).apply(task["status"])
-    result = results.read(tx, task_id)
-    check_revision(result, request)
-    return task, result
+def opened(caller: Caller, desk: Desk, request: Revised) -> Desk:
+    """The locked desk, if the caller may write this request to it."""
+    access.require_holder(caller, desk.task)
+    (states.SUBMIT if isinstance(request, Submitted) else states.SAVE).apply(desk.task["status"])
+    check_revision(desk.result, request)
+    return desk
 
 
 def check_revision(result: Result, request: Revised) -> None:
@@ -38,16 +38,11 @@ def submit(
     tx: Tx, caller: Caller, task: Row, result: Result, items: Sequence[Row], request: Submitted
 ) -> tuple[Row, Result]:
     _check_emptiness(items, request.nothing_to_label)
-    task = store.move(
-        tx,
-        task,
-        states.SUBMIT,
-        caller,
-        submitted_at=NOW,
-        reject_reason=None,
-        contributor_ids=with_caller(task, caller),
+    moved, stored = tx.call(
+        store.submitting(task, caller, with_caller(task, caller)),
+        results.writing(task["id"], items, result.revision + 1, submitted_by=caller.user_id),
     )
-    return task, results.write(tx, task["id"], items, result.revision + 1, submitted_by=caller.user_id)
+    return task | (moved or {}), results.written(stored, items)
 
 
 def submit_unheld(tx: Tx, task: Row) -> Row:

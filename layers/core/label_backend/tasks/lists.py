@@ -4,8 +4,8 @@ from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.identity import Caller, Role
 from label_backend.plumbing.paging import Filter, Page, PageQuery
 from label_backend.projects.store import not_archived
-from label_backend.sources.store import not_being_deleted
-from label_backend.tasks import access, review, store
+from label_backend.sources.store import BEING_DELETED, not_being_deleted
+from label_backend.tasks import access, review, shelves, store
 from label_backend.tasks.models import (
     MineQuery,
     Phase,
@@ -19,21 +19,26 @@ from label_backend.tasks.models import (
 
 
 def get(tx: Tx, caller: Caller, task_id: int) -> TaskDetail:
-    task = access.readable(tx, caller, task_id)
+    found, steps = tx.call(store.FIND(id=task_id), store.HISTORY(id=task_id))
+    task = access.readable(caller, access.found(found, task_id))
     is_for_review = task["status"] == TaskStatus.SUBMITTED and caller.role in (Role.REVIEWER, Role.ADMIN)
     can_review = is_for_review and review.mode_for(tx, caller, task) is not None
-    return TaskDetail.model_validate(task | {"history": store.history(tx, task_id), "can_review": can_review})
+    return TaskDetail.model_validate(task | {"history": (steps or {})["history"] or [], "can_review": can_review})
 
 
 def everything(tx: Tx, query: TaskQuery) -> Page[Task]:
-    return store.TASKS.page(tx, _filter(query), query)
+    if query.source_id or query.data_type or query.claimed_by:
+        return store.TASKS.page(tx, _filter(query), query)
+    return shelves.page(tx, _filter(query), query)
 
 
 def pool(tx: Tx, caller: Caller, query: QueueQuery) -> Page[Task]:
-    rows = _filter(query).where("t.status = 'UNCLAIMED'").where(not_being_deleted("t")).where(not_archived("t"))
+    rows = _filter(query).where("t.status = 'UNCLAIMED'").where(not_archived("t"))
     if query.phase is None and caller.role is Role.ANNOTATOR:
         rows.matching("t", phase=Phase.EXTRACTION)
-    return store.TASKS.page(tx, rows, query)
+    if query.source_id or query.data_type or tx.value(f"SELECT {BEING_DELETED}"):
+        return store.TASKS.page(tx, rows.where(not_being_deleted("t")), query)
+    return shelves.page(tx, rows, query)
 
 
 def mine(tx: Tx, caller: Caller, query: MineQuery) -> Page[Task]:

@@ -1,43 +1,48 @@
 """Which free task a person gets next: the highest priority, then the oldest."""
 
 from label_backend.plumbing.database import Row, Tx
-from label_backend.plumbing.paging import Filter
-from label_backend.projects.store import not_archived
+from label_backend.plumbing.planned import Planned
 from label_backend.sources.models import DataType
 from label_backend.tasks.models import NextTask
-from label_backend.tasks.store import TASKS
 
+_FREE = "t.status = 'UNCLAIMED' AND t.phase = %(phase)s::text AND %(user_id)s <> ALL(t.skipped_by)"
 _IN_TURN = "ORDER BY t.priority DESC, t.id LIMIT 1"
+_OPEN_PROJECT = "NOT p.archived AND (%(project_id)s IS NULL OR p.id = %(project_id)s)"
+_LIVE_SOURCE = "(SELECT deleted_at FROM source_data WHERE id = t.source_id) IS NULL"
+
+# Each project and kind has a queue. They are tried in the order of their first tasks, until one gives a task.
+_OF_ANY_SOURCE = f"""
+    SELECT t.* FROM (
+        SELECT p.id AS project_id, kind FROM project p, unnest(%(kinds)s::text[]) AS kind, LATERAL (
+            SELECT priority, id FROM annotation_task t
+            WHERE t.project_id = p.id AND t.data_type = kind AND {_FREE} {_IN_TURN}) head
+        WHERE {_OPEN_PROJECT} ORDER BY head.priority DESC, head.id) queue,
+    LATERAL (
+        SELECT id, status FROM annotation_task t
+        WHERE t.project_id = queue.project_id AND t.data_type = queue.kind AND {_FREE} AND {_LIVE_SOURCE}
+        {_IN_TURN} FOR NO KEY UPDATE {{patience}}) t
+    LIMIT 1"""
+_OF_ONE_SOURCE = f"""
+    SELECT id, status FROM annotation_task t WHERE t.source_id = %(source_id)s AND {_FREE} AND EXISTS (
+        SELECT FROM source_data s JOIN project p ON p.id = s.project_id
+        WHERE s.id = %(source_id)s AND s.deleted_at IS NULL AND s.data_type = ANY(%(kinds)s::text[])
+            AND {_OPEN_PROJECT})
+    {_IN_TURN} FOR NO KEY UPDATE {{patience}}"""
+
+
+def _attempts(query: str) -> list[Planned]:
+    """A bulk action can hold every free task for a moment, and that must not look like an empty pool."""
+    return [Planned(query.format(patience=patience), never_sorting=True) for patience in ("SKIP LOCKED", "")]
+
+
+_ATTEMPTS = {False: _attempts(_OF_ANY_SOURCE), True: _attempts(_OF_ONE_SOURCE)}
 
 
 def lock_next(tx: Tx, wanted: NextTask, user_id: int) -> Row | None:
-    queues = [wanted] if wanted.source_id else _queues(tx, wanted, user_id)
-    # A bulk action can hold every free task for a moment, and that must not look like an empty pool.
-    for patience in ("SKIP LOCKED", ""):
-        for queue in queues:
-            rows = _free(user_id).where("s.deleted_at IS NULL").where(not_archived("t")).matching("t", **dict(queue))
-            if task := tx.first(
-                f"{TASKS.select(rows.sql)} {_IN_TURN} FOR NO KEY UPDATE OF t {patience}", **rows.params
-            ):
-                return task
+    """Its id and status."""
+    kinds = [wanted.data_type] if wanted.data_type else list(DataType)
+    for attempt in _ATTEMPTS[bool(wanted.source_id)]:
+        (task,) = tx.call(attempt(**vars(wanted), user_id=user_id, kinds=kinds))
+        if task:
+            return task
     return None
-
-
-def _free(user_id: int) -> Filter:
-    return Filter(["t.status = 'UNCLAIMED'"]).where("%(user_id)s <> ALL(t.skipped_by)", user_id=user_id)
-
-
-def _queues(tx: Tx, wanted: NextTask, user_id: int) -> list[NextTask]:
-    """Each project and kind that has a free task, in the order of their first ones."""
-    free = _free(user_id).matching("t", phase=wanted.phase)
-    projects = Filter(["NOT p.archived"]).matching("p", id=wanted.project_id)
-    heads = tx.all(
-        f"""SELECT p.id AS project_id, kind AS data_type FROM project p, unnest(%(kinds)s::text[]) AS kind, LATERAL (
-                SELECT priority, id FROM annotation_task t
-                WHERE project_id = p.id AND data_type = kind AND {free.sql} {_IN_TURN}) head
-            WHERE {projects.sql} ORDER BY head.priority DESC, head.id""",
-        kinds=[wanted.data_type] if wanted.data_type else list(DataType),
-        **free.params,
-        **projects.params,
-    )
-    return [wanted.model_copy(update=head) for head in heads]

@@ -5,10 +5,19 @@ from dataclasses import dataclass, field
 
 from label_backend.config.models import ReviewMode
 from label_backend.plumbing.database import Row, Tx, json_rows
+from label_backend.plumbing.planned import Call, Planned
 from label_backend.tasks import outcomes
 from label_backend.tasks.models import Generator, TaskStatus
 
-_COLUMNS = "id, result_json->'items' AS items, revision, is_final, submitted_by, generator, dropped"
+_COLUMNS = "id, revision, is_final, submitted_by, generator, dropped"
+READ = Planned(f"SELECT {_COLUMNS}, result_json->'items' AS items FROM annotation_result WHERE task_id = %(id)s")
+_WRITE = Planned(
+    f"""INSERT INTO annotation_result (task_id, result_json, revision, submitted_by, generator, dropped)
+        VALUES (%(task_id)s, %(json)s::jsonb, %(revision)s, %(submitted_by)s, %(generator)s::text, %(dropped)s)
+        ON CONFLICT (company_id, task_id) DO UPDATE SET
+            result_json = excluded.result_json, revision = excluded.revision, submitted_by = excluded.submitted_by
+        RETURNING {_COLUMNS}"""
+)
 
 
 @dataclass(frozen=True)
@@ -23,33 +32,21 @@ class Result:
 
 
 def read(tx: Tx, task_id: int) -> Result:
-    return Result(**tx.first(f"SELECT {_COLUMNS} FROM annotation_result WHERE task_id = %(id)s", id=task_id) or {})
+    return Result(**tx.call(READ(id=task_id))[0] or {})
 
 
-def write(
-    tx: Tx,
-    task_id: int,
-    items: Sequence[Row],
-    revision: int,
-    *,
-    submitted_by: int | None = None,
-    generator: Generator | None = None,
-    dropped: int = 0,
-) -> Result:
-    row = tx.one(
-        f"""INSERT INTO annotation_result (task_id, result_json, revision, submitted_by, generator, dropped)
-            VALUES (%(task_id)s, %(json)s, %(revision)s, %(submitted_by)s, %(generator)s, %(dropped)s)
-            ON CONFLICT (company_id, task_id) DO UPDATE SET
-                result_json = excluded.result_json, revision = excluded.revision, submitted_by = excluded.submitted_by
-            RETURNING {_COLUMNS}""",
-        task_id=task_id,
-        json={"items": items},
-        revision=revision,
-        submitted_by=submitted_by,
-        generator=generator,
-        dropped=dropped,
-    )
-    return Result(**row)
+def write(tx: Tx, task_id: int, items: Sequence[Row], revision: int, **columns: object) -> Result:
+    return written(tx.call(writing(task_id, items, revision, **columns))[0], items)
+
+
+def writing(task_id: int, items: Sequence[Row], revision: int, **columns: object) -> Call:
+    """`submitted_by` may be given, and for a task's first result `generator` and `dropped`."""
+    columns = {"submitted_by": None, "generator": None, "dropped": 0} | columns
+    return _WRITE(task_id=task_id, json={"items": items}, revision=revision, **columns)
+
+
+def written(row: Row | None, items: Sequence[Row]) -> Result:
+    return Result(**row or {}, items=list(items))
 
 
 def credit_model(tx: Tx, task_id: int, model: str, prompt_sha256: str | None, items: Sequence[Row]) -> None:

@@ -1,8 +1,9 @@
 """Each statement that creates a task, or changes its status or holder, writes the history row as well."""
 
-from label_backend.plumbing.database import ROWS_AT_ONCE, Row, Tx, assigning
+from label_backend.plumbing.database import NOW, ROWS_AT_ONCE, Row, Tx, assigning
 from label_backend.plumbing.identity import Caller
 from label_backend.plumbing.paging import Filter, Listing
+from label_backend.plumbing.planned import Call, Planned
 from label_backend.plumbing.states import Transition
 from label_backend.sources.models import TaskType
 from label_backend.tasks import states
@@ -23,8 +24,24 @@ def _history(changed: str, from_status: str) -> str:
     return f"""INSERT INTO annotation_task_history
                    (task_id, from_status, to_status, holder_id, operator_id, operator_name, operator_role, note)
                SELECT id, {from_status}, status, claimed_by,
-                   %(operator_id)s, %(operator_name)s, %(operator_role)s, %(note)s
+                   %(operator_id)s, %(operator_name)s::text, %(operator_role)s::text, %(note)s::text
                FROM {changed} RETURNING task_id"""
+
+
+def _moving(assignments: str) -> str:
+    return f"""WITH moved AS (UPDATE annotation_task SET status = %(status)s::text, {assignments}
+                              WHERE id = %(id)s RETURNING *),
+                    noted AS ({_history("moved", "%(from_status)s::text")})
+               SELECT * FROM moved"""
+
+
+FIND = Planned(TASKS.select("t.id = %(id)s"))
+LOCK = Planned("SELECT id FROM annotation_task WHERE id = %(id)s FOR NO KEY UPDATE")
+HISTORY = Planned("SELECT json_agg(h ORDER BY id) AS history FROM annotation_task_history h WHERE task_id = %(id)s")
+_GIVE = Planned(_moving(f"claimed_by = %(user_id)s, claimed_at = {NOW.value}, active_at = {NOW.value}"))
+_SUBMIT = Planned(
+    _moving(f"submitted_at = {NOW.value}, reject_reason = NULL, contributor_ids = %(contributor_ids)s::bigint[]")
+)
 
 
 def _operator(caller: Caller | None, note: str | None = None) -> Row:
@@ -36,8 +53,13 @@ def _operator(caller: Caller | None, note: str | None = None) -> Row:
     }
 
 
+def _step(task: Row, transition: Transition[TaskStatus], caller: Caller | None, note: str | None = None) -> Row:
+    statuses = {"from_status": task["status"], "status": transition.apply(task["status"])}
+    return {"id": task["id"], **statuses, **_operator(caller, note)}
+
+
 def find(tx: Tx, task_id: int, *, lock: bool = False) -> Row | None:
-    return tx.first(TASKS.select("t.id = %(id)s") + (" FOR NO KEY UPDATE OF t" if lock else ""), id=task_id)
+    return tx.call(*[LOCK(id=task_id)] * lock, FIND(id=task_id))[-1]
 
 
 def find_for_unit(tx: Tx, unit_id: int, phase: Phase) -> Row | None:
@@ -71,16 +93,19 @@ def move(
     **columns: object,
 ) -> Row:
     """Take a locked task through a transition, and return it as it then is."""
-    assignments, values = assigning({"status": transition.apply(task["status"]), **columns})
-    return task | tx.one(
-        f"""WITH moved AS (UPDATE annotation_task SET {assignments} WHERE id = %(id)s RETURNING *),
-                 noted AS ({_history("moved", "%(from_status)s")})
-            SELECT * FROM moved""",
-        id=task["id"],
-        from_status=task["status"],
-        **values,
-        **_operator(caller, note),
-    )
+    assignments, values = assigning(columns)
+    return task | tx.one(_moving(assignments), **values, **_step(task, transition, caller, note))
+
+
+def giving(
+    task: Row, transition: Transition[TaskStatus], caller: Caller, user_id: int, note: str | None = None
+) -> Call:
+    """As `move`, for a task that gets a holder."""
+    return _GIVE(**_step(task, transition, caller, note), user_id=user_id)
+
+
+def submitting(task: Row, caller: Caller, contributor_ids: list[int]) -> Call:
+    return _SUBMIT(**_step(task, states.SUBMIT, caller), contributor_ids=contributor_ids)
 
 
 def update(tx: Tx, task: Row, **columns: object) -> Row:
@@ -165,10 +190,6 @@ def cancel(tx: Tx, caller: Caller | None, task_ids: list[int], note: str | None)
 def update_many(tx: Tx, task_ids: list[int], **columns: object) -> None:
     assignments, values = assigning(columns)
     tx.run(f"UPDATE annotation_task SET {assignments} WHERE id = ANY(%(ids)s::bigint[])", ids=task_ids, **values)
-
-
-def history(tx: Tx, task_id: int) -> list[Row]:
-    return tx.all("SELECT * FROM annotation_task_history WHERE task_id = %(id)s ORDER BY id", id=task_id)
 
 
 def has_any(tx: Tx, source_id: int) -> bool:

@@ -224,7 +224,12 @@ BEGIN
     RETURN CASE WHEN cardinality(ids) <= most THEN ids END;
 END $$;
 
--- Queues -------------------------------------------------------------------------------------------------------------
+-- Queues and lists ---------------------------------------------------------------------------------------------------
+
+DROP INDEX task_by_status;
+CREATE INDEX task_by_shelf ON annotation_task (company_id, status, project_id, phase, id);
+CREATE INDEX sample_exported ON training_dataset (company_id, id)
+    WHERE status = 'APPROVED' AND export_batch_id IS NOT NULL;
 
 -- `next` and the lists step over the index entries of finished work until a vacuum. The default waits for a fifth.
 ALTER TABLE annotation_task SET (autovacuum_vacuum_scale_factor = 0.02);
