@@ -2,6 +2,9 @@ import json
 from datetime import UTC, datetime, timedelta, timezone
 from unittest.mock import ANY
 
+import pytest
+
+from label_backend.plumbing import database
 from tests.support.api import PASSWORD, Client, invalid, refused
 
 
@@ -66,6 +69,13 @@ def test_a_failure_to_record_is_logged_and_undoes_nothing(company, stack, caplog
     assert company.status(task_id) == "IN_PROGRESS"
     assert company.admin.ids("audit") == recorded
     assert caplog.messages.count("The audit row was not written") == 3
+
+
+@pytest.mark.parametrize("reason", ["'; COMMIT; -- \\ %s %(id)s $$", "\x01" * 1999 + "😀"], ids=["like SQL", "long"])
+def test_a_detail_is_recorded_as_it_was_typed(company, monkeypatch, reason):
+    monkeypatch.setattr(database, "_UNPINNED_BYTES", 4000)
+    company.annotator.post(f"tasks/{company.claimed()}/skip", reason=reason)
+    assert company.admin.every("audit", operationType="TASK_SKIP")[0]["detail"] == {"reason": reason}
 
 
 def test_every_login_is_recorded_and_no_password_or_token(company, stack):

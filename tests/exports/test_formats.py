@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from label_backend.exports.files import json_line
 from tests.support import files
 from tests.support.company import TEXT, WEARS, Company, file_of, lines_of, manifest_of
 
@@ -102,3 +103,10 @@ def without_nulls(value):
     if isinstance(value, dict):
         return {name: without_nulls(item) for name, item in value.items() if item is not None}
     return list(map(without_nulls, value)) if isinstance(value, list) else value
+
+
+def test_a_line_has_the_bytes_that_pythons_own_json_writes_but_for_line_breaks():
+    text = "".join(map(chr, [*range(1, 0x85), *range(0x86, 0x300), 0xFEFF, 0xFFFF, 0x1F600]))
+    value = {"text": text, "numbers": [2**63, 0.04, 12.0], "none": None}
+    assert json_line(value) == f"{json.dumps(value, ensure_ascii=False, separators=(',', ':'))}\n".encode()
+    assert json_line("\x85\u2028\u2029") == b'"\\u0085\\u2028\\u2029"\n'

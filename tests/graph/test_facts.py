@@ -1,6 +1,5 @@
 from unittest.mock import ANY
 
-from label_backend.graph import entities
 from tests.support import files
 from tests.support.api import download
 from tests.support.company import TEXT, WEARS, fact
@@ -65,5 +64,5 @@ def test_names_merge_across_case_width_and_spacing(company, monkeypatch):
     assert objects(predicate="MAKES", sourceId=first) == objects(entity="Acme Corp", predicate="makes")
     assert (objects(entity="ﷺ" * 500), objects(entity="Acme")) == (["ﷺ" * 8], [])
     assert company.annotator.get("graph/entities")["total"] == 6
-    monkeypatch.setattr(entities, "EXACT_TOTAL_LIMIT", 3)
+    monkeypatch.setattr("label_backend.graph.entities.EXACT_TOTAL_LIMIT", 3)
     assert company.annotator.get("graph/entities")["totalIsEstimate"] is True

@@ -7,7 +7,7 @@ import pytest
 from psycopg.conninfo import make_conninfo
 
 from label_backend.migrations.runner import MIGRATIONS, MigrationError, migrate
-from label_backend.plumbing import database
+from label_backend.plumbing import database, planned
 from tests.support import files
 from tests.support.company import TEXT, WORKS_AT
 
@@ -118,3 +118,28 @@ def test_a_failed_an_edited_and_an_unknown_migration_are_refused(empty_database,
         migrate(*empty_database, folder)
     with pytest.raises(MigrationError, match="newer"):
         migrate(*empty_database)
+
+
+def test_earlier_work_is_in_the_tallies_and_earlier_sources_can_be_searched(company, chat, stack):
+    task_id = company.task()
+    company.suggestion(task_id)
+    company.finished(task_id)
+    company.export()
+    stack.sweep()
+    with copied_and_migrated(company, [*TABLES, "annotation_task_history", "model_call"], "0008_growth") as earlier:
+        for table in ("stage_tally", "person_tally", "model_tally", "entity_tally", "source_name"):
+            query = f"""SELECT to_jsonb(t) - 'seconds' AS kept, round((to_jsonb(t)->'seconds')::numeric, 4)
+                        FROM {table} t WHERE company_id = {company.id} ORDER BY 1"""
+            assert earlier.execute(query).fetchall() == stack.sql(query) != [], table
+
+
+def test_the_previous_versions_planned_statements_still_run_after_an_upgrade(empty_database, monkeypatch):
+    url, role, password = empty_database
+    with monkeypatch.context() as previous:
+        previous.setattr(planned, "declared", [])
+        statement = planned.Planned("SELECT %(number)s + 1 AS next, now() > %(since)s::timestamptz AS is_later")
+        migrate(*empty_database)
+    migrate(*empty_database)
+    with database.connect(make_conninfo(url, user=role, password=password)) as connection:
+        call = statement(number=2**40, since="2020-01-01")
+        assert database.Tx(connection).call(call) == [{"next": 2**40 + 1, "is_later": True}]

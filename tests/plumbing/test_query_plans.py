@@ -160,3 +160,24 @@ def test_an_estimated_total_is_of_the_callers_company(young, monkeypatch):
     small.tasks(40)
     young.sql("ANALYZE")
     assert [company.admin.get("tasks", dataType="TEXT")["total"] for company in (large, small)] == [300, 40]
+
+
+def test_a_pool_that_the_statistics_take_for_drained_is_not_read_for_each_request(young):
+    company = Company(young)
+    company.finished()
+    records = (json.dumps({"text": f"{TEXT}{n}"}) for n in range(ROWS))
+    old, new = (company.source(text, "records.jsonl")["id"] for text in ("\n".join(records),) * 2)
+    company.admin.post("tasks", sourceId=old)
+    company.bulk("CANCEL", filter={"sourceId": old})
+    young.work()
+    young.sql("VACUUM ANALYZE")
+    company.admin.post("tasks", sourceId=new)
+    before = rows_read(young)["annotation_task"]
+    for wanted in ({}, {"sourceId": new}) * 4:
+        task_id = company.annotator.post("tasks/next", **wanted)["task"]["id"]
+        company.annotator.post(f"extraction/{task_id}/submit", items=[WORKS_AT])
+    assert (
+        company.admin.get("tasks/pool")["total"] == company.admin.get("tasks", status="UNCLAIMED")["total"] == ROWS - 8
+    )
+    assert company.admin.get("stats")["stages"]["tasks"]["EXTRACTION"]["CANCELLED"] == ROWS
+    assert rows_read(young)["annotation_task"] - before < ROWS / 2

@@ -1,3 +1,6 @@
+import pytest
+
+from label_backend.sources import store
 from tests.support.api import Refused, refused
 
 
@@ -38,3 +41,15 @@ def test_the_list_filters(company):
     assert found(projectId=project_id) == [moved]
     assert found(q="季度") == found(q="q3_rEp") == found(q="%") == found(q="_") == [report]
     assert found(q="' OR true --") == []
+
+
+@pytest.mark.parametrize("most_from_the_index", [1, 100])
+def test_any_part_of_a_name_finds_it(company, other_company, monkeypatch, most_from_the_index):
+    monkeypatch.setattr(store, "EXACT_TOTAL_LIMIT", most_from_the_index)
+    other_company.admin.upload("a", "采购合同.txt")
+    contract = company.admin.upload("a", "Scan 01.txt", title="采购合同 100%")["id"]
+    annex = company.admin.upload("b", "同采购.md")["id"]
+    both = [contract, annex]
+    found = {"同": both, "采购": both, "合同": [contract], "SCAN 0": [contract], "%": [contract], "同采购合": []}
+    found |= {".md": [annex], "%\nscan": []}
+    assert {q: company.admin.ids("source/list", q=q) for q in found} == found

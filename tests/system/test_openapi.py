@@ -47,6 +47,12 @@ def test_the_document_is_valid_and_has_every_route(schema):
     assert all(item["summary"] for item in described.values())
 
 
+def test_a_field_is_described_by_the_string_under_it_also_where_it_is_inherited():
+    schemas = Client().raw("GET", "openapi.json").json()["components"]["schemas"]
+    assert schemas["TaskDetail"]["properties"]["priority"]["description"] == "`next` serves the highest first."
+    assert "description" not in schemas["TaskDetail"]["properties"]["status"]
+
+
 @pytest.mark.slow
 @each_route
 def test_no_request_gives_a_500_or_a_reply_off_its_schema(route, schema, world):

@@ -1,4 +1,7 @@
+from itertools import product
+
 from tests.support.api import invalid, refused
+from tests.support.company import TEXT
 
 
 def test_each_list_shows_its_own_tasks(company):
@@ -52,3 +55,20 @@ def test_paging(company):
     for name, value in (("page", 0), ("pageSize", 201), ("order", "up")):
         with invalid(name):
             page(**{name: value})
+
+
+def test_the_lists_that_are_read_from_the_tally_are_those_that_reading_the_tasks_gives(company):
+    projects = [None, company.add_project()]
+    for number in range(6):
+        task_id = company.task(f"{TEXT}{number}", **({"projectId": projects[1]} if number % 2 else {}))
+        (company.qa_task, company.claimed, lambda _: None)[number % 3](task_id)
+    filters = product(projects, (None, "QA_GENERATION"), (None, "UNCLAIMED", "REJECTED"))
+    pages = ({}, {"order": "desc", "page": 2}, {"after": task_id - 3}, {"order": "desc", "after": task_id})
+    totals = set()
+    for (project_id, phase, status), page in product(filters, pages):
+        query = {"projectId": project_id, "phase": phase, "status": status, "pageSize": 2} | page
+        for path in ("tasks", "tasks/pool")[: 1 if status else 2]:
+            listed = company.admin.get(path, **query)
+            assert listed == company.admin.get(path, **query, dataType="TEXT"), (path, query)
+            totals.add(listed["total"])
+    assert totals == {0, 1, 2, 3, 4, 8}

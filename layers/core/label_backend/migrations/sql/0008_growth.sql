@@ -124,9 +124,18 @@ BEGIN
     END LOOP;
 END $$;
 
--- At once, and in the order that requests write them, so that the previous version's requests only wait.
-LOCK source_data, annotation_task, annotation_task_history, task_approval, fact, training_dataset, model_call
-    IN SHARE ROW EXCLUSIVE MODE;
+-- The previous version's requests take these in several orders, and can deadlock with this. It lets them through.
+DO $$
+BEGIN
+    LOOP
+        BEGIN
+            LOCK annotation_task, annotation_task_history, task_approval, fact, training_dataset, model_call, source_data;
+            RETURN;
+        EXCEPTION WHEN deadlock_detected THEN
+            NULL;
+        END;
+    END LOOP;
+END $$;
 
 CALL keep_tally('stage_tally', 'source_data', '{INSERT, UPDATE, DELETE}', $$
     SELECT company_id, project_id, 'SOURCE' AS stage, status, 1 AS count FROM %s WHERE deleted_at IS NULL $$);
