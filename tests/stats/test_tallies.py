@@ -7,13 +7,15 @@ from tests.support.company import LOCATED_IN, TEXT, WORKS_AT, fact
 from tests.support.pause import Pause
 
 TALLIES = ("stage_tally", "person_tally", "model_tally", "entity_tally")
-RECOUNT = """
-    SELECT * FROM (
+TALLIED = "SELECT project_id, stage, status, count FROM stage_tally WHERE company_id = %s ORDER BY 1, 2, 3"
+COUNTED = """
+    SELECT project_id, stage, status, count(*) FROM (
         SELECT company_id, project_id, 'SOURCE' AS stage, status FROM source_data WHERE deleted_at IS NULL
         UNION ALL SELECT company_id, project_id, phase, status FROM annotation_task
         UNION ALL SELECT company_id, project_id, 'FACT', status FROM fact
-        UNION ALL SELECT company_id, project_id, concat(CASE WHEN exported_at IS NOT NULL THEN 'EXPORTED_' END, 'SAMPLE'),
-            status FROM training_dataset) counted"""
+        UNION ALL SELECT company_id, project_id, CASE WHEN exported_at IS NULL THEN 'SAMPLE' ELSE 'EXPORTED_SAMPLE' END,
+            status FROM training_dataset) counted
+    WHERE company_id = %s GROUP BY 1, 2, 3 ORDER BY 1, 2, 3"""
 
 
 def figures(company):
@@ -45,12 +47,7 @@ def test_they_follow_every_kind_of_change_and_folding_changes_no_figure(company,
     assert figures(company) == before
     for tally in TALLIES:
         assert stack.sql(f"SELECT FROM {tally} WHERE company_id = %s AND (writer <> 0 OR count = 0)", company.id) == []
-    key = "project_id, stage, status"
-    assert stack.sql(f"SELECT {key}, count FROM stage_tally WHERE company_id = %s ORDER BY {key}", company.id) == (
-        stack.sql(
-            f"SELECT {key}, count(*) FROM ({RECOUNT}) r WHERE company_id = %s GROUP BY {key} ORDER BY {key}", company.id
-        )
-    )
+    assert stack.sql(TALLIED, company.id) == stack.sql(COUNTED, company.id)
 
 
 def test_an_open_transaction_holds_up_neither_another_writer_nor_the_folding(company, stack, monkeypatch):
