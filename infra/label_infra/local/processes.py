@@ -20,7 +20,7 @@ from label_infra.local.folder import write_private
 
 START_SECONDS = 120  # PostgreSQL may have a crash to recover from.
 STOP_SECONDS = 15
-MAX_QUICK_DEATHS = 5
+RETRY_SECONDS = 0.5
 _QUICK_SECONDS = 10
 _PR_SET_PDEATHSIG = 1
 _prctl = ctypes.CDLL(None).prctl
@@ -45,14 +45,18 @@ class _Child:
     process: subprocess.Popen[bytes]
     identity: dict[str, Any]
     started: float = field(default_factory=time.monotonic)
-    quick_deaths: int = 0
+    failing_since: float | None = None
     is_ready: bool = False
+
+
+def boot_id() -> str:
+    return Path("/proc/sys/kernel/random/boot_id").read_text()
 
 
 def identity_of(pid: int) -> dict[str, Any]:
     """An id alone may have passed to another process. With the boot, and the start in ticks since it, it cannot."""
     stat = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
-    return {"pid": pid, "boot": Path("/proc/sys/kernel/random/boot_id").read_text(), "started": int(stat[19])}
+    return {"pid": pid, "boot": boot_id(), "started": int(stat[19])}
 
 
 def is_alive(identity: dict[str, Any]) -> bool:
@@ -96,20 +100,28 @@ class Supervisor:
         del self._children[program.name]
 
     def restart_the_dead(self) -> Iterator[str]:
-        """Gives the name of each one that is running again."""
+        """Gives the name of each one that is running again. It waits for none, since another may die meanwhile."""
         for child in list(self._children.values()):
-            is_dead = child.process.poll() is not None
-            quick_deaths = child.quick_deaths + 1 if time.monotonic() - child.started < _QUICK_SECONDS else 0
-            if is_dead and quick_deaths >= MAX_QUICK_DEATHS:
-                raise self._failure(child, "keeps stopping")
-            # It may die again, or need another that has just died. The next round sees to either.
-            with suppress(Exception):
-                if is_dead:
-                    child = self._spawn(child.program)
-                    child.quick_deaths = quick_deaths
-                if not child.is_ready:
-                    self._wait_until_ready(child)
+            if child.process.poll() is not None:
+                self._restart(child)
+            elif not child.is_ready:
+                with suppress(Exception):  # It is still starting, or needs another that is. A later round sees to it.
+                    child.program.probe()
+                    child.program.after()
+                    child.is_ready = True
                     yield child.program.name
+
+    def _restart(self, dead: _Child) -> None:
+        """A failing start gets as long as a slow one: a killed server's children may still be in its way."""
+        now = time.monotonic()
+        has_failed = dead.process.returncode != -signal.SIGKILL and now - dead.started < _QUICK_SECONDS
+        failing_since = (dead.failing_since or now) if has_failed else None
+        if failing_since and now - failing_since > START_SECONDS:
+            raise self._failure(dead, "keeps stopping")
+        if failing_since and dead.failing_since and now - dead.started < RETRY_SECONDS:
+            return
+        with suppress(Exception):  # It may need another that has just died.
+            self._spawn(dead.program).failing_since = failing_since
 
     def _spawn(self, program: Program) -> _Child:
         program.before()

@@ -1,6 +1,7 @@
 """The data folder's own Valkey."""
 
 import os
+import shutil
 from pathlib import Path
 
 import redis
@@ -8,7 +9,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from label_infra.local.folder import write_private
-from label_infra.local.processes import Program
+from label_infra.local.processes import Program, boot_id
 
 
 def url(port: int, password: str) -> str:
@@ -17,8 +18,11 @@ def url(port: int, password: str) -> str:
 
 def program(programs: Path, folder: Path, port: int, password: str) -> Program:
     folder.mkdir(mode=0o700, exist_ok=True)
+    _forget_earlier_boots(folder)
     # A log of every write, not snapshots: an old snapshot would bring back tokens that have ended.
     settings = ["bind 127.0.0.1", f"port {port}", f"requirepass {password}", 'save ""', "appendonly yes"]
+    # The default answers before it writes while a sync is under way, so a kill could undo a logout.
+    settings.append("appendfsync no")
     write_private(folder / "valkey.conf", "\n".join(settings) + "\n")
     return Program(
         "valkey",
@@ -27,6 +31,14 @@ def program(programs: Path, folder: Path, port: int, password: str) -> Program:
         popen_options={"cwd": folder},
         probe=lambda: ping(url(port, password)),
     )
+
+
+def _forget_earlier_boots(folder: Path) -> None:
+    """A power cut can take the end of the log, and with it a logout."""
+    record = folder / "boot"
+    if record.exists() and record.read_text() != boot_id() and (log := folder / "appendonlydir").exists():
+        shutil.rmtree(log)
+    write_private(record, boot_id())
 
 
 def ping(redis_url: str) -> None:
