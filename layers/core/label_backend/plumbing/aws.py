@@ -6,13 +6,16 @@ from functools import cache
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
-from label_backend.plumbing import environment
+from label_backend.plumbing import environment, silence
 from label_backend.plumbing.errors import Unavailable
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
     from mypy_boto3_secretsmanager import SecretsManagerClient
     from mypy_boto3_sqs import SQSClient
+
+# The silence to sit out, on each of two tries, in a call that a request may be waiting for.
+BRIEF_SECONDS = 3
 
 _making_client = Lock()  # boto3's clients are thread-safe, but making one is not.
 
@@ -36,11 +39,16 @@ def _client(service: Any, endpoint_url: str, read_timeout: int) -> Any:
 
 @contextmanager
 def _reaching(service: str, name: str, read_timeout: int) -> Iterator[Any]:
-    from botocore.exceptions import BotoCoreError, ClientError
+    from botocore.exceptions import BotoCoreError, ClientError, ConnectTimeoutError, ReadTimeoutError
 
+    endpoint_url = environment.optional("AWS_ENDPOINT_URL")
+    server = endpoint_url or name  # An emulator is one server for all of them.
+    silence.check(server, name)
     try:
-        yield _client(service, environment.optional("AWS_ENDPOINT_URL"), read_timeout)
+        yield _client(service, endpoint_url, read_timeout)
     except (BotoCoreError, ClientError) as error:
+        if isinstance(error, ConnectTimeoutError | ReadTimeoutError):
+            silence.note(server)
         raise Unavailable(name) from error
 
 
@@ -52,7 +60,7 @@ def s3(read_timeout: int = 10) -> Iterator["S3Client"]:
 
 @contextmanager
 def sqs() -> Iterator["SQSClient"]:
-    with _reaching("sqs", "SQS", read_timeout=3) as client:
+    with _reaching("sqs", "SQS", BRIEF_SECONDS) as client:
         yield client
 
 

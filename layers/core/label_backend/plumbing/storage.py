@@ -33,11 +33,12 @@ class Bucket:
         return environment.required(self.variable)
 
     def check(self) -> None:
-        with aws.s3() as s3:
+        with aws.s3(aws.BRIEF_SECONDS) as s3:
             s3.head_bucket(Bucket=self.name)
 
     def put(self, key: str, content: bytes | IO[bytes], content_type: str = "application/octet-stream") -> None:
-        with aws.s3() as s3:
+        is_small = isinstance(content, bytes) and len(content) <= _PART_BYTES
+        with aws.s3(aws.BRIEF_SECONDS) if is_small else aws.s3() as s3:
             s3.put_object(Bucket=self.name, Key=key, Body=content, ContentType=content_type)
 
     def get(self, key: str, at_most: int | None = None) -> bytes:
@@ -73,7 +74,7 @@ class Bucket:
             )
 
     def delete(self, *keys: str) -> None:
-        with aws.s3() as s3:
+        with aws.s3(aws.BRIEF_SECONDS) as s3:
             for key in keys:
                 s3.delete_object(Bucket=self.name, Key=key)
 
@@ -120,7 +121,7 @@ class Bucket:
             )
 
     def _head(self, key: str) -> "HeadObjectOutputTypeDef | None":
-        with aws.s3() as s3:
+        with aws.s3(aws.BRIEF_SECONDS) as s3:
             try:
                 return s3.head_object(Bucket=self.name, Key=key)
             except s3.exceptions.ClientError as error:

@@ -1,0 +1,41 @@
+"""A connection that gives up on a frozen PostgreSQL, whose own time-outs have stopped with it."""
+
+import time
+from collections.abc import Generator
+from typing import Any
+
+import psycopg
+
+SUSPECT_SECONDS = 1.0
+
+
+class WatchedConnection(psycopg.Connection[dict[str, Any]]):
+    """A statement may rightly be slow. So a long wait ends only if a new connection gets no answer either."""
+
+    def wait[T](self, gen: Generator[Any, Any, T], *args: Any, **kwargs: Any) -> T:
+        return super().wait(self._watching(gen), *args, **kwargs)
+
+    def _watching[T](self, exchange: Generator[Any, Any, T]) -> Generator[Any, Any, T]:
+        """psycopg resumes it ten times a second, with nothing if the socket is not ready."""
+        patience = SUSPECT_SECONDS
+        look_at = time.monotonic() + patience
+        try:
+            wanted = next(exchange)
+            while True:
+                ready = yield wanted
+                if not ready and time.monotonic() > look_at:
+                    self._check_server()
+                    look_at = time.monotonic() + (patience := patience * 2)
+                wanted = exchange.send(ready)
+        except StopIteration as end:
+            result: T = end.value
+            return result
+
+    def _check_server(self) -> None:
+        try:
+            psycopg.connect(self.info.dsn, password=self.info.password).close()
+        except psycopg.errors.ConnectionTimeout:
+            self.close()
+            raise
+        except psycopg.OperationalError:
+            pass  # A refusal is an answer too.
