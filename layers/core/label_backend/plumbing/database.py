@@ -13,9 +13,10 @@ from psycopg.conninfo import make_conninfo
 from psycopg.rows import dict_row
 from psycopg.types.json import Jsonb
 
-from label_backend.plumbing import environment, logs, secrets_manager
+from label_backend.plumbing import environment, logs, secrets_manager, silence
 from label_backend.plumbing.errors import Unavailable
 from label_backend.plumbing.messages import Text
+from label_backend.plumbing.watched_connection import WatchedConnection
 
 type Row = dict[str, Any]
 type Connection = psycopg.Connection[Row]
@@ -113,7 +114,7 @@ def json_rows(rows: Sequence[object]) -> Jsonb:
 
 
 def connect(url: str) -> Connection:
-    return psycopg.connect(
+    return WatchedConnection.connect(
         url,
         autocommit=True,
         row_factory=dict_row,
@@ -140,10 +141,13 @@ def log_in(url: str, secret_arn: str) -> tuple[Connection, str]:
 def transaction(company_id: int | None) -> Iterator[Tx]:
     """As the application's role. With no company, no tenant's rows are visible."""
     begin = "BEGIN" if company_id is None else f"BEGIN; SELECT enter_company({company_id:d})"
+    silence.check("PostgreSQL")
     try:
         with _until_commit(_begin_on_kept_connection(begin)) as tx:
             yield tx
     except (psycopg.OperationalError, psycopg.errors.IdleInTransactionSessionTimeout) as error:
+        if isinstance(error, psycopg.errors.ConnectionTimeout):
+            silence.note("PostgreSQL")
         raise Unavailable("PostgreSQL") from error
 
 
@@ -170,11 +174,13 @@ def _begin_on_kept_connection(begin: str) -> Connection:
             psycopg.pq.TransactionStatus.INERROR,
         ):
             raise RuntimeError("A transaction is already open on this thread.")
-        # It may have been closed while the function was frozen.
-        with suppress(psycopg.DatabaseError):
+        try:
             connection.execute(begin)
             return connection
-        connection.close()
+        except psycopg.errors.ConnectionTimeout:
+            raise
+        except psycopg.DatabaseError:  # It may have been closed while the function was frozen.
+            connection.close()
     url, secret_arn = environment.required("LABEL_APP_DATABASE_URL"), environment.optional("LABEL_APP_DATABASE_SECRET")
     connection = log_in(url, secret_arn)[0] if secret_arn else connect(url)
     if not Tx(connection).value("SELECT row_security_active('sys_user')"):

@@ -10,7 +10,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from label_backend.plumbing import environment, secrets_manager
+from label_backend.plumbing import environment, secrets_manager, silence
 from label_backend.plumbing.errors import Unavailable
 
 _PERMISSIONS = "user:perm:"
@@ -57,9 +57,12 @@ def _client(url: str, secret_arn: str) -> redis.Redis:
 
 @contextmanager
 def connection() -> Iterator[redis.Redis]:
+    silence.check("Redis")
     try:
         yield _client(environment.required("LABEL_REDIS_URL"), environment.optional("LABEL_REDIS_SECRET"))
     except redis.RedisError as error:
+        if isinstance(error, redis.TimeoutError):
+            silence.note("Redis")
         raise Unavailable("Redis") from error
 
 
