@@ -2,9 +2,11 @@ import base64
 import io
 import re
 
+import psycopg
 import pytest
 from PIL import Image
 
+from label_backend.video import descriptions
 from label_backend.video import service as video
 from tests.support import files
 from tests.support.api import download, invalid, refused
@@ -51,6 +53,22 @@ def test_a_clip_becomes_a_source_that_is_ready_for_tasks(company, chat, film):
     company.admin.post(f"source/{source['id']}/reingest")
     assert company.ingested(source["id"])["filePath"] == job["outputPath"]
     assert [unit["text"] for unit in company.units(source)] == [DESCRIPTION]
+
+
+def test_a_commit_whose_answer_is_lost_keeps_the_files_that_it_names(company, chat, film, monkeypatch):
+    publish, commit = descriptions.publish, psycopg.Connection.commit
+
+    def commit_unheard(connection):
+        monkeypatch.setattr(psycopg.Connection, "commit", commit)
+        commit(connection)
+        connection.execute("SELECT pg_terminate_backend(pg_backend_pid())")
+
+    def publish_unheard(*arguments):
+        monkeypatch.setattr(psycopg.Connection, "commit", commit_unheard)
+        return publish(*arguments)
+
+    monkeypatch.setattr(descriptions, "publish", publish_unheard)
+    assert text_of(company, described(company, film)) == DESCRIPTION
 
 
 def test_a_frame_that_stays_on_screen_is_the_one_sampled(company, chat):

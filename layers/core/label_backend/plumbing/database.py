@@ -193,14 +193,18 @@ def _begin_on_kept_connection(begin: str) -> Connection:
 
 @contextmanager
 def _until_commit(connection: Connection) -> Iterator[Tx]:
-    tx = Tx(connection)
+    tx, is_committing = Tx(connection), False
     try:
         yield tx
+        is_committing = True
         connection.commit()
     except BaseException:
+        # A commit whose answer was lost may stand, and then nothing of it may be undone.
+        may_stand = is_committing and connection.closed
         with suppress(psycopg.OperationalError):
             connection.rollback()
-        _run_hooks(tx.after_rollback)
+        if not may_stand:
+            _run_hooks(tx.after_rollback)
         raise
     _run_hooks(tx.after_commit)
 
