@@ -72,6 +72,13 @@ bench: install
 bench-bulk: install
 	$(BIN)/python -m benchmarks.bulk
 
+.PHONY: chaos chaos-short
+chaos: install
+	$(BIN)/python -m benchmarks.chaos $(ARGS)
+
+chaos-short: install
+	$(BIN)/python -m benchmarks.chaos --short $(ARGS)
+
 try-model: install
 	$(BIN)/python -m benchmarks.model $(ARGS)
 

@@ -1,0 +1,122 @@
+"""`make chaos`."""
+
+import shutil
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from benchmarks.chaos import checks, clients, faults, intruders, model, report, settling, stack, state
+from benchmarks.chaos.crowd import Crowd
+from benchmarks.chaos.faults import Injector, Pace
+from benchmarks.chaos.hurry import hurried
+from benchmarks.chaos.ledger import Ledger
+from benchmarks.chaos.session import Session
+from label_infra.local import emulator
+
+_EVERYTHING = clients.EVERY_WORK | intruders.EVERY_PROBE
+
+
+@dataclass(frozen=True)
+class Plan:
+    faults: int
+    pace: Pace
+    model_seconds: float
+    prompt_seconds: float
+    settle_seconds: float
+    hurries: bool
+
+
+# A freeze and a hang outlast what the product may wait. Settling allows for a lease, the longest resend gap and a poll.
+FULL = Plan(
+    faults=200,
+    pace=Pace(gap=1.5, downtime=3, freeze=24, hang=15, sits_out_freezes=True),
+    model_seconds=5,
+    prompt_seconds=10,
+    settle_seconds=1500,
+    hurries=False,
+)
+# Its limits allow for a busy machine.
+SHORT = Plan(
+    faults=len(faults.FAULTS),
+    pace=Pace(gap=0.1, downtime=0, freeze=0.5, hang=5, sits_out_freezes=False),
+    model_seconds=2,
+    prompt_seconds=25,
+    settle_seconds=120,
+    hurries=True,
+)
+
+
+@click.command()
+@click.option("--seed", default=1, show_default=True, help="Fixes the order of the faults and the clients' choices.")
+@click.option("--faults", "count", type=click.IntRange(len(faults.FAULTS)), help=f"[default: {FULL.faults}]")
+@click.option("--short", is_flag=True, help="Each kind of fault once, on a hurried clock.")
+def main(seed: int, count: int | None, short: bool) -> None:
+    plan, folder = SHORT if short else FULL, Path(tempfile.mkdtemp(prefix="chaos-"))
+    emulator.keep_away_from_aws()
+    try:
+        violations = _run(plan, seed, count or plan.faults, folder)
+    except stack.Broken as error:
+        violations = {"The stack keeps working": [str(error)]}
+    report.verdicts(violations)
+    if any(violations.values()):
+        sys.exit(f"Seed {seed} failed. The stack's data and logs are in {folder}")
+    shutil.rmtree(folder)
+
+
+def _run(plan: Plan, seed: int, count: int, folder: Path) -> dict[str, list[str]]:
+    ledger, struck, began = Ledger(), Counter[str](), time.monotonic()
+
+    def say(news: str) -> None:
+        print(f"{time.monotonic() - began:6.1f} s  {news}", flush=True)
+
+    with (
+        model.serving() as provider,
+        stack.started(
+            folder,
+            LABEL_AI_PROVIDER="chat",
+            LABEL_AI_BASE_URL=provider.url,
+            LABEL_AI_TIMEOUT_SECONDS=str(plan.model_seconds),
+        ) as up,
+        hurried(up.services, plan.model_seconds) if plan.hurries else nullcontext(),
+    ):
+        with Crowd(up.url, ledger, seed) as crowd:
+            say(f"{len(clients.STAFF)} clients are at work, with seed {seed}")
+            injector = Injector(up, provider, ledger, plan.pace)
+            if plan.hurries:
+                say("Due times are moved forward in the database, and the sweeper is invoked from here")
+            up.wait_for("the first approval", lambda: ledger.work["approvals of extraction"])
+            for fault, choices in faults.schedule(seed, count):
+                say(f"Fault {struck.total() + 1}: {fault.name}")
+                injector.strike(fault, choices)
+                struck[fault.name] += 1
+            injector.finish()
+            say("Settling" if plan.hurries else "Settling on the product's own clocks")
+            admin = Session(up.url, ledger, "admin")
+            wait = settling.Settling(up, admin, plan.settle_seconds, pause_seconds=0.2 if plan.hurries else 3)
+            wait.until(lambda _: not _left_out(ledger))
+            say("No more work is begun")
+            crowd.closing.set()
+            wait.until(lambda tables: settling.is_at_rest(tables) and not crowd.is_busy)
+        tables = wait.until(settling.is_at_rest)  # A last request may have begun something.
+        say("Checking")
+        files = state.read_files(emulator.client("s3", up.endpoint), up.services.environment, tables)
+        found = state.State(tables, files, provider.tuned_files)
+    report.faults(struck)
+    report.work(ledger, found)
+    report.replies(ledger)
+    untested = [f"There were no {work}." for work in _left_out(ledger)]
+    return checks.violations(ledger, found, plan.prompt_seconds) | {"All the work was done": untested + crowd.crashes}
+
+
+def _left_out(ledger: Ledger) -> list[str]:
+    return sorted(work for work in _EVERYTHING if not ledger.work[work])
+
+
+if __name__ == "__main__":
+    main()

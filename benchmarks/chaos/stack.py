@@ -1,0 +1,85 @@
+"""The `label-backend up` under test, and the only processes that a fault may strike: its own."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from enum import Enum
+from pathlib import Path
+
+import psutil
+
+from benchmarks.chaos.session import PASSWORD
+from label_infra.local import running
+
+_PATIENCE_SECONDS = 60
+
+
+class Broken(Exception):
+    """The run cannot go on."""
+
+
+class Part(Enum):
+    """Each is named by a piece of its command line."""
+
+    POSTGRESQL = "/postgres -D"
+    VALKEY = "valkey-server"
+    EMULATOR = "-m ministack"
+    WORKERS = "-m label_infra.local.triggers"
+    API = "-m gunicorn"
+
+
+class Stack:
+    def __init__(self, up: subprocess.Popen[bytes], folder: Path) -> None:
+        self._up, self._log = up, folder / "up.log"
+        self.url: str = self.wait_for("its start", lambda: re.search(r"Ready at (\S+)", self._log.read_text()), 240)[1]
+        self.services = running.find(folder / "data")
+        self.endpoint = self.services.environment["AWS_ENDPOINT_URL"]
+
+    def find(self, part: Part) -> psutil.Process | None:
+        for child in psutil.Process(self._up.pid).children():
+            with suppress(psutil.NoSuchProcess):
+                if part.value in " ".join(child.cmdline()):
+                    return child
+        return None
+
+    def process(self, part: Part) -> psutil.Process:
+        return self.wait_for(f"a process of {part.name}", lambda: self.find(part))
+
+    def wait_for[T](self, what: str, look: Callable[[], T | None], seconds: float = _PATIENCE_SECONDS) -> T:
+        deadline = time.monotonic() + seconds
+        while True:
+            self.check_running()
+            if found := look():
+                return found
+            if time.monotonic() > deadline:
+                raise Broken(f"Waited {seconds:g} s in vain for {what}.")
+            time.sleep(0.03)
+
+    def check_running(self) -> None:
+        if self._up.poll() is not None:
+            raise Broken(f"`label-backend up` ended by itself:\n{self._log.read_text()[-1500:]}")
+
+
+@contextmanager
+def started(folder: Path, **settings: str) -> Iterator[Stack]:
+    program = Path(sys.executable).with_name("label-backend")
+    inherited = {
+        name: value for name, value in os.environ.items() if name == "LABEL_CACHE_DIR" or not name.startswith("LABEL_")
+    }
+    with (
+        (folder / "up.log").open("wb") as log,
+        subprocess.Popen(
+            [program, "up", "--data-dir", folder / "data", "--port", "0"],
+            env=inherited | settings | {"LABEL_ADMIN_PASSWORD": PASSWORD},
+            stdout=log,
+            stderr=log,
+        ) as up,
+    ):
+        try:
+            yield Stack(up, folder)
+        finally:
+            up.terminate()

@@ -1,0 +1,87 @@
+"""What the stack holds, read behind the API: rows as the database's owner, and files from the buckets."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from benchmarks.chaos.ledger import Json
+from label_backend.plumbing.database import Connection
+
+_COLUMNS = {
+    "source_data": "*",
+    "source_unit": "id, source_id, unit_index, image_path",
+    "suggestion": "unit_id AS id, status",
+    "annotation_task": "id, source_id, unit_id, phase, status, claimed_by, qa_status",
+    "annotation_task_history": "id, task_id, from_status, to_status, holder_id, operator_id",
+    "annotation_result": "id, task_id, revision, result_json",
+    "fact": "id, task_id, item_index, crop_path",
+    "training_dataset": "id, task_id, pair_index, status, export_batch_id",
+    "export_batch": "*",
+    "export_batch_member": "batch_id, sample_id",
+    "video_process_job": "*",
+    "job": "id, kind, target_id, status, error_message",
+}
+
+type Tables = dict[str, list[Json]]
+
+
+@dataclass(frozen=True)
+class Stored:
+    sha256: str
+    lines: int
+
+
+@dataclass
+class State:
+    tables: Tables
+    files: dict[str, Stored]
+    """Each that a row names, if it is there."""
+    tuned_files: dict[str, str]
+    """As the model's provider knows them."""
+
+
+def read_tables(owner: Connection, company_id: int) -> Tables:
+    """All as of one moment."""
+    with owner.transaction():
+        owner.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        return {
+            table: owner.execute(
+                f"SELECT {columns} FROM {table} WHERE company_id = %s ORDER BY 1", [company_id]
+            ).fetchall()
+            for table, columns in _COLUMNS.items()
+        }
+
+
+def read_files(s3: Any, environment: Mapping[str, str], tables: Tables) -> dict[str, Stored]:
+    files = {}
+    for variable, keys in (("LABEL_SOURCE_BUCKET", source_keys(tables)), ("LABEL_EXPORT_BUCKET", _batch_keys(tables))):
+        for key in keys:
+            try:
+                content = s3.get_object(Bucket=environment[variable], Key=key)["Body"].read()
+            except s3.exceptions.NoSuchKey:
+                continue
+            files[key] = Stored(hashlib.sha256(content).hexdigest(), content.count(b"\n"))
+    return files
+
+
+def source_keys(tables: Tables) -> set[str]:
+    paths = (
+        ("source_data", "original_path"),
+        ("source_data", "file_path"),
+        ("source_unit", "image_path"),
+        ("fact", "crop_path"),
+    )
+    return {row[column] for table, column in paths for row in tables[table] if row[column]}
+
+
+def _batch_keys(tables: Tables) -> set[str]:
+    return {file["key"] for batch in tables["export_batch"] for file in batch["files"]}
+
+
+def grouped(rows: Iterable[Json], column: str) -> defaultdict[Any, list[Json]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row[column]].append(row)
+    return groups
