@@ -74,6 +74,13 @@ bench: build
 bench-bulk: install
 	$(BIN)/python -m benchmarks.bulk
 
+.PHONY: chaos chaos-short
+chaos: install
+	$(BIN)/python -m benchmarks.chaos $(ARGS)
+
+chaos-short: install
+	$(BIN)/python -m benchmarks.chaos --short $(ARGS)
+
 try-model: install
 	$(BIN)/python -m benchmarks.model $(ARGS)
 

@@ -1,5 +1,6 @@
 """Turns SQS messages and schedules into Lambda's events, for the functions of template.yaml."""
 
+import gc
 import os
 import re
 import threading
@@ -79,6 +80,7 @@ def main() -> None:
     for function in template.functions(template.read()).values():
         for event in function.events("Schedule"):
             loops.append((function.load(), {"source": "aws.events"}, _period(event["Schedule"])))
+    gc.freeze()  # Or each full collection would walk all that has been imported.
     threads = [threading.Thread(target=_repeat, args=loop, daemon=True) for loop in loops]
     for thread in threads:
         thread.start()
