@@ -19,6 +19,7 @@ POOLS = ("full", "half", "drained")
 
 ANNOTATORS_READ = [
     "tasks/pool",
+    "tasks/pool?dataType=TEXT",
     "tasks/mine",
     "graph/entities",
     "graph/entities?q=firm%201",
@@ -38,7 +39,7 @@ ADMINS_READ = [
     "source/list?status=EXTRACTING",
     "source/list?q=report",
     "source/list?q=report%20777",
-    "source/list?q=%E4%B8%80%E4%BB%88",
+    "source/list?q=%E4%B8%80%E4%BB%89",
     "source/list?q=absent",
     "training/samples",
     "training/samples?exported=true",
@@ -56,10 +57,13 @@ ADMINS_READ = [
     "stats/backlog",
 ]
 
+# The others must have something to show once work has been done, or their times would say nothing.
+EMPTY = {"source/list?q=absent", "training/samples?exported=true", "export/list"}
+
 type Figures = dict[str, float]
 
 
-def p95s(stack: Stack, annotator: User) -> Figures:
+def p95s(stack: Stack, annotator: User, has_work: bool) -> Figures:
     """In milliseconds. Each round makes every request once, so none has the caches to itself."""
     taken = defaultdict(list)
 
@@ -67,6 +71,7 @@ def p95s(stack: Stack, annotator: User) -> Figures:
         began = time.perf_counter()
         data = user.connection.call(method, path, body)["data"]
         taken[name].append((time.perf_counter() - began) * 1000)
+        assert not has_work or path in EMPTY or data.get("items") != [], path
         return int(data["task"]["id"]) if method == "POST" else 0
 
     for user in (stack, annotator):
@@ -91,14 +96,14 @@ def _campaign(stack: Stack, size: int) -> dict[str, Figures]:
     annotator = stack.hire("annotator", "ANNOTATOR")
     campaign = Campaign(stack, size + SPARE_TASKS)
     campaign.vacuum()
-    figures = {POOLS[0]: p95s(stack, annotator)}
+    figures = {POOLS[0]: p95s(stack, annotator, has_work=False)}
     for pool in POOLS[1:]:
         latest = int(size * UNVACUUMED)
         campaign.finish(size // 2 - latest)
         campaign.vacuum()
         campaign.finish(latest)
         campaign.fold()
-        figures[pool] = p95s(stack, annotator)
+        figures[pool] = p95s(stack, annotator, has_work=True)
     return figures
 
 

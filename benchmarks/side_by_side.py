@@ -4,6 +4,7 @@ import json
 import statistics
 import tempfile
 import time
+import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -30,6 +31,7 @@ class LabelBackend:
         self._stack, self._folder = stack, folder
         self._people = [stack.hire(f"annotator-{number}", "ANNOTATOR").connection for number in range(ANNOTATORS)]
         self._project = 0
+        self._served: set[int] = set()
 
     def load(self, count: int) -> float:
         """Until the last of the tasks can be claimed."""
@@ -55,7 +57,9 @@ class LabelBackend:
         assert len(self._stack.connection.call("GET", f"tasks?projectId={self._project}")["data"]["items"]) == 20
 
     def read_task(self, task_id: int) -> None:
-        assert self._stack.connection.call("GET", f"tasks/{task_id}")["data"]["id"] == task_id
+        """Like the peer's, with its text and what was made of it."""
+        workspace = self._stack.connection.call("GET", f"extraction/{task_id}")["data"]
+        assert len(workspace["items"]) == len(workload.TRIPLES)
 
     def load_finished(self, count: int) -> None:
         campaign = Campaign(self._stack, count)
@@ -64,11 +68,13 @@ class LabelBackend:
 
     def export(self) -> int:
         batch = self._stack.exported(filter={"exported": "all"})
-        lines: int = batch["files"][0]["lines"]
-        return lines
+        with urllib.request.urlopen(batch["files"][0]["url"]) as file:
+            return len([json.loads(line) for line in file])
 
     def _cycle(self, person: Connection) -> int:
         task_id: int = person.call("POST", "tasks/next", {"projectId": self._project})["data"]["task"]["id"]
+        assert task_id not in self._served
+        self._served.add(task_id)
         person.call("POST", f"extraction/{task_id}/submit", {"items": workload.TRIPLES})
         return task_id
 

@@ -9,6 +9,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+_PATIENCE_SECONDS = 1800
+
 
 class Connection:
     """To a server on this machine. It is kept open if the server allows."""
@@ -61,7 +63,9 @@ def rate(workers: Sequence[Callable[[], object]], seconds: float) -> float:
 
 
 def until[T](is_ready: Callable[[], T], longest_pause: float = 0.25) -> T:
-    pause = 0.01
+    pause, deadline = 0.01, time.monotonic() + _PATIENCE_SECONDS
     while not (value := is_ready()):
+        if time.monotonic() > deadline:
+            raise TimeoutError
         time.sleep(pause := min(pause * 1.1, longest_pause))
     return value

@@ -1,4 +1,4 @@
-"""What both servers are given: texts of 500 characters, and five triples on six spans of each."""
+"""What annotators work on at both servers: texts of 500 characters, and five triples on six spans of each."""
 
 import random
 from typing import Any

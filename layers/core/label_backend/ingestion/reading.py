@@ -3,6 +3,7 @@
 import hashlib
 import tempfile
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import IO
 
@@ -129,11 +130,15 @@ def _parsed(file: text.TextFile, reader: Reader, text_field: str) -> Document | 
 
 def _store(lease: Lease, made: Iterable[Row]) -> int:
     """In steps. Nobody sees these units until the source is usable."""
-    count = 0
-    for batch in _batches(made):
-        with lease.step() as tx:
-            sources.find(tx, lease.target_id, lock=True)
-            count += units.insert(tx, lease.target_id, batch)
+    count, batches = 0, _batches(made)
+    with ThreadPoolExecutor(1) as reader:  # It reads the next batch while PostgreSQL writes this one.
+        batch = next(batches, None)
+        while batch:
+            coming = reader.submit(next, batches, None)
+            with lease.step() as tx:
+                sources.find(tx, lease.target_id, lock=True)
+                count += units.insert(tx, lease.target_id, batch)
+            batch = coming.result()
     return count
 
 

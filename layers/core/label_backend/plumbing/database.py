@@ -12,6 +12,7 @@ from typing import Any
 
 import psycopg
 from psycopg.conninfo import make_conninfo
+from psycopg.pq import TransactionStatus
 from psycopg.rows import dict_row, tuple_row
 from psycopg.types.json import Jsonb, set_json_dumps, set_json_loads
 
@@ -46,10 +47,11 @@ def assigning(columns: Row) -> tuple[str, Row]:
 
 
 class Tx:
-    """One open transaction. Whoever opened it commits it; services only use it."""
+    """One transaction. Whoever opened it commits it; services only use it."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, begin: str = "") -> None:
         self._connection = connection
+        self._unsent_begin = begin
         self._savepoints = count()
         self._last_step: tuple[Call, Callable[[], object]] | None = None
         self.after_commit: list[Callable[[], object]] = []
@@ -86,7 +88,11 @@ class Tx:
 
     def call(self, *calls: Call) -> list[Row | None]:
         """The row of each, in one trip. They run in turn, and each sees all that was committed before it began."""
-        cursor = self._connection.cursor(row_factory=tuple_row).execute(*_selecting(calls))
+        if self._unsent_begin and (written_out := self._written_out(calls)):
+            cursor = self._begin(written_out).set_result(-1)
+        else:
+            self._ensure_begun()
+            cursor = self._connection.cursor(row_factory=tuple_row).execute(*_selecting(calls))
         return [row and _with_times(row) for row in cursor.fetchall()[0]]
 
     def end_with(self, step: Call, on_failure: Callable[[], object]) -> None:
@@ -114,23 +120,45 @@ class Tx:
             self.run(f"ROLLBACK TO SAVEPOINT {name}")
             raise
 
+    def _ensure_begun(self) -> None:
+        if self._unsent_begin:
+            self._begin()
+
+    def _begin(self, first_statement: str = "") -> psycopg.Cursor[tuple[Any, ...]]:
+        opening, self._unsent_begin = f"{self._unsent_begin}; {first_statement}", ""
+        try:
+            return self._connection.cursor(row_factory=tuple_row).execute(opening)
+        except psycopg.errors.ConnectionTimeout:
+            raise
+        except psycopg.DatabaseError:  # It may have been closed while the function was frozen.
+            if first_statement and not self._connection.closed:
+                raise
+        self._connection.close()
+        self._connection = _kept_connection()
+        return self._connection.cursor(row_factory=tuple_row).execute(opening)
+
+    def _written_out(self, calls: Sequence[Call]) -> str | None:
+        """With their values quoted in place, since only then can other statements share the trip."""
+        statement = psycopg.ClientCursor(self._connection).mogrify(*_selecting(calls))
+        return statement if len(statement.encode()) < _UNPINNED_BYTES else None
+
     def _commit(self) -> None:
         if self._last_step:
+            self._ensure_begun()
             step, on_failure = self._last_step
             try:
                 return self._commit_after(step)
             except Exception:
                 status = self._connection.info.transaction_status
-                if status is psycopg.pq.TransactionStatus.INERROR:
+                if status is TransactionStatus.INERROR:
                     self.run("ROLLBACK TO SAVEPOINT last_step")
-                elif status is not psycopg.pq.TransactionStatus.INTRANS:  # The commit failed, or the connection.
+                elif status is not TransactionStatus.INTRANS:  # The commit failed, or the connection.
                     raise
                 on_failure()
         return self._connection.commit()
 
     def _commit_after(self, step: Call) -> None:
-        written_out = psycopg.ClientCursor(self._connection).mogrify(*_selecting([step]))
-        if len(written_out.encode()) < _UNPINNED_BYTES:
+        if written_out := self._written_out([step]):
             self._connection.execute(f"SAVEPOINT last_step; {written_out}; COMMIT")
         else:
             self.run("SAVEPOINT last_step")
@@ -138,6 +166,7 @@ class Tx:
             self._connection.commit()
 
     def _execute(self, query: str, params: dict[str, object]) -> psycopg.Cursor[Row]:
+        self._ensure_begun()
         return self._connection.execute(query, {name: _adapt(value) for name, value in params.items()} or None)
 
 
@@ -196,12 +225,17 @@ def log_in(url: str, secret_arn: str) -> tuple[Connection, str]:
 
 
 @contextmanager
-def transaction(company_id: int | None) -> Iterator[Tx]:
-    """As the application's role. With no company, no tenant's rows are visible."""
+def transaction(company_id: int | None, *, lazily: bool = False) -> Iterator[Tx]:
+    """As the application's role. With no company, no tenant's rows are visible.
+
+    `lazily`, it begins with its first statement, which can save a trip. Only then does an outage show.
+    """
     begin = "BEGIN" if company_id is None else f"BEGIN; SELECT enter_company({company_id:d})"
     silence.check("PostgreSQL")
     try:
-        with _until_commit(_begin_on_kept_connection(begin)) as tx:
+        with _until_commit(Tx(_kept_connection(), begin)) as tx:
+            if not lazily:
+                tx._ensure_begun()
             yield tx
     except (psycopg.OperationalError, psycopg.errors.IdleInTransactionSessionTimeout) as error:
         if isinstance(error, psycopg.errors.ConnectionTimeout):
@@ -214,7 +248,7 @@ def owner_transaction(owner_url: str) -> Iterator[Tx]:
     """For operators. The owner is outside row-level security, so its queries must name their company."""
     with connect(owner_url) as connection:
         connection.execute("BEGIN")
-        with _until_commit(connection) as tx:
+        with _until_commit(Tx(connection)) as tx:
             yield tx
 
 
@@ -224,43 +258,33 @@ def disconnect() -> None:
         connection.close()
 
 
-def _begin_on_kept_connection(begin: str) -> Connection:
+def _kept_connection() -> Connection:
     connection: Connection | None = getattr(_kept, "connection", None)
-    if connection is not None:
-        if connection.info.transaction_status in (
-            psycopg.pq.TransactionStatus.INTRANS,
-            psycopg.pq.TransactionStatus.INERROR,
-        ):
+    if connection is not None and not connection.closed:
+        if connection.pgconn.transaction_status in (TransactionStatus.INTRANS, TransactionStatus.INERROR):
             raise RuntimeError("A transaction is already open on this thread.")
-        try:
-            connection.execute(begin)
-            return connection
-        except psycopg.errors.ConnectionTimeout:
-            raise
-        except psycopg.DatabaseError:  # It may have been closed while the function was frozen.
-            connection.close()
+        return connection
     url, secret_arn = environment.required("LABEL_APP_DATABASE_URL"), environment.optional("LABEL_APP_DATABASE_SECRET")
     connection = log_in(url, secret_arn)[0] if secret_arn else connect(url)
     if not Tx(connection).value("SELECT row_security_active('sys_user')"):
         connection.close()
         raise RuntimeError("LABEL_APP_DATABASE_URL names a role that row-level security does not bind.")
     _kept.connection = connection
-    connection.execute(begin)
     return connection
 
 
 @contextmanager
-def _until_commit(connection: Connection) -> Iterator[Tx]:
-    tx, is_committing = Tx(connection), False
+def _until_commit(tx: Tx) -> Iterator[Tx]:
+    is_committing = False
     try:
         yield tx
         is_committing = True
         tx._commit()
     except BaseException:
         # A commit whose answer was lost may stand, and then nothing of it may be undone.
-        may_stand = is_committing and connection.closed
+        may_stand = is_committing and tx._connection.closed
         with suppress(psycopg.OperationalError):
-            connection.rollback()
+            tx._connection.rollback()
         if not may_stand:
             _run_hooks(tx.after_rollback)
         raise

@@ -32,7 +32,7 @@ class PersonFigures(Model):
     rejection_rate: float | None
     """Of their submissions that have been reviewed."""
     median_seconds: float | None
-    """From getting a task, or getting it back, to submitting it."""
+    """From getting a task, or getting it back, to submitting it. It is right to within 2%."""
     reviewed: int
     """The approvals and rejections that they gave."""
 

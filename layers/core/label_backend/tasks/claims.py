@@ -34,7 +34,7 @@ def claim(tx: Tx, caller: Caller, task_id: int) -> Row:
 
 def claim_next(tx: Tx, caller: Caller, wanted: NextTask) -> Desk | None:
     if task := queue.lock_next(tx, wanted, caller.user_id):
-        return desks.read(tx, task["id"], wanted.phase, store.giving(task, states.CLAIM, caller, caller.user_id))
+        return desks.read(tx, task["id"], None, store.giving(task, states.CLAIM, caller, caller.user_id))
     return None
 
 

@@ -27,7 +27,7 @@ class Desk(NamedTuple):
     unit: Row
 
 
-def read(tx: Tx, task_id: int, phase: Phase, first: Call | None = None) -> Desk:
+def read(tx: Tx, task_id: int, phase: Phase | None, first: Call | None = None) -> Desk:
     """`first` is a step that locks the task, which is then read as that step left it."""
     return _desk(task_id, phase, *tx.call(*filter(None, [first]), *_reading(task_id))[-3:])
 
@@ -46,6 +46,6 @@ def _reading(task_id: int) -> list[Call]:
     return [store.FIND(id=task_id), results.READ(id=task_id), _UNIT(id=task_id)]
 
 
-def _desk(task_id: int, phase: Phase, *rows: Row | None) -> Desk:
+def _desk(task_id: int, phase: Phase | None, *rows: Row | None) -> Desk:
     task, result, unit = rows
     return Desk(access.found(task, task_id, phase), Result(**result or {}), access.with_content(unit, task_id))

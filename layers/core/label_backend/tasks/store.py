@@ -28,9 +28,9 @@ def _history(changed: str, from_status: str) -> str:
                FROM {changed} RETURNING task_id"""
 
 
-def _moving(assignments: str) -> str:
-    return f"""WITH moved AS (UPDATE annotation_task SET status = %(status)s::text, {assignments}
-                              WHERE id = %(id)s RETURNING *),
+def _moving(more: str) -> str:
+    assignments = ", ".join(filter(None, ["status = %(status)s::text", more]))
+    return f"""WITH moved AS (UPDATE annotation_task SET {assignments} WHERE id = %(id)s RETURNING *),
                     noted AS ({_history("moved", "%(from_status)s::text")})
                SELECT * FROM moved"""
 

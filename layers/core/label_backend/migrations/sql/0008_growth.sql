@@ -124,7 +124,7 @@ BEGIN
     END LOOP;
 END $$;
 
--- The previous version's requests take these in several orders, and can deadlock with this. It lets them through.
+-- The previous version's requests take these in several orders, and can deadlock with this. The migration must not lose.
 DO $$
 BEGIN
     LOOP
@@ -152,7 +152,9 @@ CALL keep_tally('person_tally', 'annotation_task_history', '{INSERT}', $$
     SELECT company_id, project_id, user_id, event, 1 AS count, coalesce(seconds, 0) AS seconds,
         floor(ln(greatest(seconds, 0.001)) / ln(1.02::float8))::integer AS band
     FROM (SELECT company_id, to_status, holder_id, operator_id,
-              (SELECT project_id FROM annotation_task WHERE company_id = h.company_id AND id = h.task_id),
+              -- No index holds the type. Else a plan made for a small table might read a whole one, and be kept.
+              (SELECT project_id FROM annotation_task
+               WHERE company_id = h.company_id AND id = h.task_id AND task_type <> ''),
               CASE WHEN to_status = 'SUBMITTED' THEN date_part('epoch', created_at - (
                   SELECT created_at FROM annotation_task_history
                   WHERE company_id = h.company_id AND task_id = h.task_id AND id < h.id ORDER BY id DESC LIMIT 1))
@@ -235,7 +237,6 @@ END $$;
 
 -- Queues and lists ---------------------------------------------------------------------------------------------------
 
-DROP INDEX task_by_status;
 CREATE INDEX task_by_shelf ON annotation_task (company_id, status, project_id, phase, id);
 CREATE INDEX sample_exported ON training_dataset (company_id, id)
     WHERE status = 'APPROVED' AND export_batch_id IS NOT NULL;
