@@ -5,7 +5,7 @@ STACK ?= label
 COMPOSE ?= docker compose
 TEMPLATES := template.yaml $(wildcard infra/*.yaml)
 NPM := cd web && PATH="$(CURDIR)/$(BIN):$$PATH" npm --loglevel=error --no-progress
-WEB_SOURCES := $(shell find web/src web/public ! -name schema.d.ts)
+WEB_SOURCES := $(shell find web/src web/public ! -name schema.d.ts ! -path web/src/api)
 APART := --ignore tests/corpus --ignore tests/deployed --ignore tests/installed
 
 # Most tests start processes, and each would compile the product again.

@@ -41,20 +41,17 @@ def people(tx: Tx, project_id: int | None) -> list[Row]:
     """The median is the mean time of the band that holds the middle submission, or of the two that do."""
     rows = Filter().matching("t", project_id=project_id)
     return tx.all(
-        f"""WITH band AS (
-                SELECT user_id, event, sum(count::float) AS count, sum(seconds) AS seconds,
-                    sum(sum(count::float)) OVER (person ORDER BY band) AS reached,
-                    sum(sum(count::float)) OVER person / 2 AS middle
-                FROM person_tally t WHERE {rows.sql} GROUP BY user_id, event, band
-                WINDOW person AS (PARTITION BY user_id, event)),
-            work AS (
+        f"""WITH work AS (
                 SELECT user_id, {_sum_of("event", "SUBMITTED")} AS submitted, {_sum_of("event", "APPROVED")} AS done,
-                    {_sum_of("event", "REJECTED")} AS rejected, {_sum_of("event", "REVIEWED")} AS reviewed,
-                    avg(seconds / count) FILTER (
-                        WHERE event = 'SUBMITTED' AND middle BETWEEN reached - count AND reached) AS median
-                FROM band GROUP BY 1)
-            SELECT work.*, username, real_name, rejected::float / nullif(done + rejected, 0) AS rejection_rate,
-                round(median::numeric, 3)::float AS median_seconds
+                    {_sum_of("event", "REJECTED")} AS rejected, {_sum_of("event", "REVIEWED")} AS reviewed
+                FROM person_tally t WHERE {rows.sql} GROUP BY 1)
+            SELECT work.*, username, real_name, rejected::float / nullif(done + rejected, 0) AS rejection_rate, (
+                    SELECT round(avg(seconds / count)::numeric, 3)::float FROM (
+                        SELECT sum(count::float) AS count, sum(seconds) AS seconds,
+                            sum(sum(count::float)) OVER (ORDER BY band) AS reached
+                        FROM person_tally t WHERE user_id = work.user_id AND event = 'SUBMITTED' AND {rows.sql}
+                        GROUP BY band) band
+                    WHERE submitted::float / 2 BETWEEN reached - count AND reached) AS median_seconds
             FROM work JOIN sys_user u ON u.id = user_id ORDER BY user_id""",
         **rows.params,
     )

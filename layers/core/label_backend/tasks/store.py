@@ -124,7 +124,7 @@ def insert_extractions(
                     SELECT %(project_id)s, source_id, id, %(data_type)s, 'EXTRACTION', %(task_type)s, %(ai_model)s
                     FROM source_unit
                     WHERE source_id = %(source_id)s AND unit_index = ANY(%(indexes)s::integer[])
-                    ORDER BY unit_index ON CONFLICT DO NOTHING RETURNING *)
+                    ORDER BY unit_index ON CONFLICT DO NOTHING RETURNING id, status, claimed_by)
                 {_history("created", "NULL")}""",
             project_id=source["project_id"],
             source_id=source["id"],

@@ -22,7 +22,7 @@ CREATE TABLE person_tally (
     writer     integer,
     count      bigint NOT NULL,
     seconds    double precision NOT NULL,
-    PRIMARY KEY (company_id, project_id, user_id, event, band, writer)
+    PRIMARY KEY (company_id, user_id, event, band, project_id, writer)
 );
 
 CREATE TABLE model_tally (
