@@ -16,7 +16,7 @@ from benchmarks.chaos.crowd import Crowd
 from benchmarks.chaos.faults import Injector, Pace
 from benchmarks.chaos.hurry import hurried
 from benchmarks.chaos.ledger import Ledger
-from benchmarks.chaos.session import Session
+from benchmarks.chaos.session import Session, Visitor, client_of
 from label_infra.local import emulator
 
 _EVERYTHING = clients.EVERY_WORK | intruders.EVERY_PROBE
@@ -83,11 +83,12 @@ def _run(plan: Plan, seed: int, count: int, folder: Path) -> dict[str, list[str]
             LABEL_AI_BASE_URL=provider.url,
             LABEL_AI_TIMEOUT_SECONDS=str(plan.model_seconds),
         ) as up,
+        client_of(up.url) as http,
         hurried(up.services, plan.model_seconds) if plan.hurries else nullcontext(),
     ):
-        with Crowd(up.url, ledger, seed) as crowd:
+        with Crowd(http, ledger, seed) as crowd:
             say(f"{len(clients.STAFF)} clients are at work, with seed {seed}")
-            injector = Injector(up, provider, ledger, plan.pace)
+            injector = Injector(up, provider, Visitor(http, ledger), plan.pace)
             if plan.hurries:
                 say("Due times are moved forward in the database, and the sweeper is invoked from here")
             up.wait_for("the first approval", lambda: ledger.work["approvals of extraction"])
@@ -97,7 +98,7 @@ def _run(plan: Plan, seed: int, count: int, folder: Path) -> dict[str, list[str]
                 struck[fault.name] += 1
             injector.finish()
             say("Settling" if plan.hurries else "Settling on the product's own clocks")
-            admin = Session(up.url, ledger, "admin")
+            admin = Session(http, ledger, "admin")
             wait = settling.Settling(up, admin, plan.settle_seconds, pause_seconds=0.2 if plan.hurries else 3)
             wait.until(lambda _: not _left_out(ledger))
             say("No more work is begun")

@@ -7,6 +7,8 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol, Self
 
+import httpx
+
 from benchmarks.chaos import clients, intruders
 from benchmarks.chaos.ledger import Ledger
 from benchmarks.chaos.session import PASSWORD, Session, Setback, Visitor
@@ -19,11 +21,11 @@ class _Worker(Protocol):
 
 
 class Crowd:
-    def __init__(self, url: str, ledger: Ledger, seed: int) -> None:
+    def __init__(self, http: httpx.Client, ledger: Ledger, seed: int) -> None:
         self.closing = threading.Event()
         self.crashes: list[str] = []
         self._stopped = threading.Event()
-        admin = Session(url, ledger, "admin")
+        admin = Session(http, ledger, "admin")
 
         def hire(username: str, role: str) -> int:
             return int(admin.post("users", username=username, password=PASSWORD, role=role)["id"])
@@ -33,14 +35,14 @@ class Crowd:
         with ThreadPoolExecutor(4) as pool:  # Hashing their passwords takes a while.
             list(pool.map(hire, staff, [kind.role for kind in staff.values()]))
         self._clients = [
-            kind(Session(url, ledger, name), random.Random(f"{seed} {name}"), self.closing)
+            kind(Session(http, ledger, name), random.Random(f"{seed} {name}"), self.closing)
             for name, kind in staff.items()
         ]
         ended: intruders.EndedTokens = defaultdict(list)
         workers: list[_Worker] = [
             *self._clients,
             intruders.Doorkeeper(admin, hire(intruders.OUTCAST, "UPLOADER"), ended),
-            intruders.Intruder(Visitor(url, ledger), random.Random(f"{seed} intruder"), ended),
+            intruders.Intruder(Visitor(http, ledger), random.Random(f"{seed} intruder"), ended),
         ]
         self._threads = [threading.Thread(target=self._keep_working, args=(each,), daemon=True) for each in workers]
 

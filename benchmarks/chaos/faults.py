@@ -13,7 +13,7 @@ import httpx
 import psutil
 import redis
 
-from benchmarks.chaos.ledger import Ledger, Period
+from benchmarks.chaos.ledger import Period
 from benchmarks.chaos.messages import Change, Rival
 from benchmarks.chaos.model import Model
 from benchmarks.chaos.session import Visitor
@@ -42,9 +42,9 @@ class Fault:
 
 
 class Injector:
-    def __init__(self, stack: Stack, model: Model, ledger: Ledger, pace: Pace) -> None:
-        self._stack, self._model, self._ledger, self._pace = stack, model, ledger, pace
-        self._witness, self._rival = Visitor(stack.url, ledger), Rival(stack)
+    def __init__(self, stack: Stack, model: Model, witness: Visitor, pace: Pace) -> None:
+        self._stack, self._model, self._ledger, self._pace = stack, model, witness.ledger, pace
+        self._witness, self._rival = witness, Rival(stack)
         self._model_recovers = threading.Timer(0, model.recover)
 
     def strike(self, fault: Fault, choices: random.Random) -> None:

@@ -18,7 +18,7 @@ type EndedTokens = defaultdict[str, list[str]]
 class Doorkeeper:
     """Ends tokens, so that some have only just ended when a fault strikes."""
 
-    pause_seconds = 0.6
+    pause_seconds = 1.2
 
     def __init__(self, admin: Session, outcast_id: int, ended: EndedTokens) -> None:
         self._admin, self._status_path, self._ended = admin, f"users/{outcast_id}/status", ended
@@ -41,7 +41,7 @@ class Doorkeeper:
 
 
 class Intruder:
-    pause_seconds = 0.15
+    pause_seconds = 0.25
 
     def __init__(self, visitor: Visitor, choices: random.Random, ended: EndedTokens) -> None:
         self._visitor, self._choices, self._ended = visitor, choices, ended

@@ -19,22 +19,20 @@ class Refused(Setback):
     """Nothing was changed."""
 
 
-def loopback_client() -> httpx.Client:
+def client_of(url: str) -> httpx.Client:
     # It speaks only plain HTTP, and loading the certificates would take longer than many requests.
-    return httpx.Client(trust_env=False, timeout=GATEWAY_SECONDS, verify=False)
+    return httpx.Client(base_url=f"{url}/api/", trust_env=False, timeout=GATEWAY_SECONDS, verify=False)
 
 
 class Visitor:
-    def __init__(self, url: str, ledger: Ledger) -> None:
-        self.ledger = ledger
-        self.http = loopback_client()
-        self._url = url
+    def __init__(self, http: httpx.Client, ledger: Ledger) -> None:
+        self.http, self.ledger = http, ledger
 
     def send(self, method: str, path: str, token: str | None, **request: Any) -> tuple[Exchange, Any]:
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         began = time.monotonic()
         try:
-            response = self.http.request(method, f"{self._url}/api/{path}", headers=headers, **request)
+            response = self.http.request(method, path, headers=headers, **request)
             status, envelope = response.status_code, response.json()
         except httpx.TransportError as error:
             status, envelope = None, {"code": type(error).__name__, "data": None}
@@ -53,8 +51,8 @@ class Visitor:
 class Session(Visitor):
     """Logs in whenever it must."""
 
-    def __init__(self, url: str, ledger: Ledger, username: str) -> None:
-        super().__init__(url, ledger)
+    def __init__(self, http: httpx.Client, ledger: Ledger, username: str) -> None:
+        super().__init__(http, ledger)
         self.username, self.user_id = username, 0
         self._token: str | None = None
         self._logged_in_at = 0.0

@@ -57,7 +57,7 @@ class Stack:
                 return found
             if time.monotonic() > deadline:
                 raise Broken(f"Waited {seconds:g} s in vain for {what}.")
-            time.sleep(0.03)
+            time.sleep(0.05)
 
     def check_running(self) -> None:
         if self._up.poll() is not None:
