@@ -51,7 +51,7 @@ def _post(resource: str, caller: object, body: object = None, **path: str) -> di
 
 def run() -> list[str]:
     taken: dict[str, list[tuple[float, float, float]]] = {"Authorizer": [], "Tasks": [], "Extraction": []}
-    misses = set()
+    misses: set[str] = set()
     with tempfile.TemporaryDirectory() as folder, started(Path(folder, "data")) as stack:
         Campaign(stack, 100)
 

@@ -44,7 +44,9 @@ def authenticate(authorization: str) -> Caller:
         last_user_id, renewed_for = _seen.pop(key, (None, None))
         if last_user_id and renewed_for:
             pipeline = redis.pipeline(transaction=False)
-            pipeline.hgetall(key).get(redis_store.permission_key(last_user_id)).expire(key, renewed_for)
+            pipeline.hgetall(key)
+            pipeline.get(redis_store.permission_key(last_user_id))
+            pipeline.expire(key, renewed_for)
             session, cached, _ = pipeline.execute()
         else:
             session, cached = redis.hgetall(key), None
