@@ -6,6 +6,8 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
+import psycopg
+
 from benchmarks import large_export, timing, workload
 from benchmarks.campaign import Campaign
 from benchmarks.stack import Stack, User, started
@@ -115,6 +117,8 @@ def run() -> list[str]:
         print(f"{f'p95 in ms, at {SMALL:,} and {LARGE:,} tasks':<56}", *(f"{pool:>15}" for pool in POOLS))
         for name in small[POOLS[0]]:
             print(f"{name:<56}", *(f"{small[pool][name]:>8.1f}{large[pool][name]:>7.1f}" for pool in POOLS), flush=True)
+        with psycopg.connect(stack.owner_url) as owner:
+            print("The database:", *next(owner.execute("SELECT pg_size_pretty(pg_database_size(current_database()))")))
         misses = [
             f"{name}, pool {pool}: {ms:.0f} ms, from {small[pool][name]:.0f}"
             for pool in POOLS

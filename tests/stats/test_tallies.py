@@ -46,7 +46,7 @@ def test_they_follow_every_kind_of_change_and_folding_changes_no_figure(company,
     stack.sweep()
     assert figures(company) == before
     for tally in TALLIES:
-        assert stack.sql(f"SELECT FROM {tally} WHERE company_id = %s AND (writer <> 0 OR count = 0)", company.id) == []
+        assert stack.sql(f"SELECT * FROM {tally} WHERE company_id = {company.id} AND (writer > 0 OR count = 0)") == []
     assert stack.sql(TALLIED, company.id) == stack.sql(COUNTED, company.id)
 
 

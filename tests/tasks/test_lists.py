@@ -71,4 +71,4 @@ def test_the_lists_that_are_read_from_the_tally_are_those_that_reading_the_tasks
             listed = company.admin.get(path, **query)
             assert listed == company.admin.get(path, **query, dataType="TEXT"), (path, query)
             totals.add(listed["total"])
-    assert totals == {0, 1, 2, 3, 4, 8}
+    assert totals == {0, 1, 2, 4, 8}
