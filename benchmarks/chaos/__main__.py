@@ -1,6 +1,7 @@
 """`make chaos`."""
 
 import shutil
+import signal
 import sys
 import tempfile
 import time
@@ -59,6 +60,7 @@ SHORT = Plan(
 def main(seed: int, count: int | None, short: bool) -> None:
     plan, folder = SHORT if short else FULL, Path(tempfile.mkdtemp(prefix="chaos-"))
     emulator.keep_away_from_aws()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the stack is thawed and stopped then too.
     try:
         violations = _run(plan, seed, count or plan.faults, folder)
     except stack.Broken as error:
@@ -99,7 +101,7 @@ def _run(plan: Plan, seed: int, count: int, folder: Path) -> dict[str, list[str]
             injector.finish()
             say("Settling" if plan.hurries else "Settling on the product's own clocks")
             admin = Session(http, ledger, "admin")
-            wait = settling.Settling(up, admin, plan.settle_seconds, pause_seconds=0.2 if plan.hurries else 3)
+            wait = settling.Settling(up, admin, plan.settle_seconds, pause_seconds=0.3 if plan.hurries else 3)
             wait.until(lambda _: not _left_out(ledger))
             say("No more work is begun")
             crowd.closing.set()

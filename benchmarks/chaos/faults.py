@@ -57,15 +57,15 @@ class Injector:
         self._wait_until_healthy()
 
     def kill(self, _: random.Random, part: Part) -> None:
-        _signal([self._stack.process(part)], signal.SIGKILL)
+        self._end(self._stack.process(part), signal.SIGKILL)
 
     def kill_a_child(self, choices: random.Random, part: Part) -> None:
         children = self._stack.wait_for(f"a child of {part.name}", lambda: self._family(part)[1:])
-        _signal([choices.choice(children)], signal.SIGKILL)
+        self._end(choices.choice(children), signal.SIGKILL)
 
     def restart(self, _: random.Random, part: Part) -> None:
-        """In good order. What follows does not wait for it, so faults overlap."""
-        _signal([self._stack.process(part)], signal.SIGINT if part is Part.POSTGRESQL else signal.SIGTERM)
+        """In good order."""
+        self._end(self._stack.process(part), signal.SIGINT if part is Part.POSTGRESQL else signal.SIGTERM)
 
     def keep_down(self, choices: random.Random, part: Part) -> None:
         """Each replacement is killed as it appears."""
@@ -87,9 +87,10 @@ class Injector:
     def freeze(self, choices: random.Random, part: Part) -> None:
         """Its connections stay open, and nothing answers on them."""
         self._wait_until_healthy()
-        _signal([self._stack.process(part)], signal.SIGSTOP)  # First, so that it starts no more children.
-        family = self._family(part)
+        family = [self._stack.process(part)]
         try:
+            _signal(family, signal.SIGSTOP)  # First, so that it starts no more children.
+            family += self._family(part)[1:]
             _signal(family, signal.SIGSTOP)
             if self._pace.sits_out_freezes:
                 self._sit_out(f"{_SERVERS[part]} frozen", _up_to(self._pace.freeze, choices))
@@ -118,6 +119,11 @@ class Injector:
         self._model_recovers = threading.Timer(_up_to(self._pace.hang, choices), self._model.recover)
         self._model_recovers.start()
 
+    def _end(self, process: psutil.Process, number: signal.Signals) -> None:
+        """Nothing waits for its replacement, so faults overlap."""
+        _signal([process], number)
+        self._stack.wait_for(f"the end of process {process.pid}", lambda: _has_ended(process))
+
     def _sit_out(self, outage: str, seconds: float) -> None:
         """Until it has been seen as a 503, however long that takes on a busy machine."""
         began = time.monotonic()
@@ -144,6 +150,12 @@ def _signal(processes: Iterable[psutil.Process], number: signal.Signals) -> None
     for process in processes:
         with suppress(psutil.NoSuchProcess):  # psutil also raises it for an id that has passed to another process.
             process.send_signal(number)
+
+
+def _has_ended(process: psutil.Process) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    return True
 
 
 def _up_to(seconds: float, choices: random.Random) -> float:

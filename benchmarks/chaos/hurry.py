@@ -14,6 +14,7 @@ from label_backend.sweeper.service import sweep
 from label_infra.local.running import Services
 
 _PAUSE_SECONDS = 0.5
+_START_SECONDS = 20  # In which a fine-tune's start gets its turn at the model, and outlasts a hang.
 
 
 @contextmanager
@@ -51,5 +52,5 @@ def _bring_forward(owner_url: str, model_seconds: float) -> None:
             """UPDATE finetune_run SET asked_at = asked_at - interval '1 hour' WHERE id IN (
                    SELECT id FROM finetune_run WHERE asked_at < now() - %(seconds)s * interval '1 second'
                    FOR UPDATE SKIP LOCKED)""",
-            seconds=model_seconds * 3,
+            seconds=_START_SECONDS,
         )

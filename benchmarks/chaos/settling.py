@@ -10,7 +10,6 @@ from benchmarks.chaos import checks, state
 from benchmarks.chaos.session import Session, Setback
 from benchmarks.chaos.stack import Stack
 from label_backend.plumbing import database
-from label_backend.plumbing.database import Connection
 
 COMPANY_ID = 1
 _RETRIES = [
@@ -25,17 +24,20 @@ class Settling:
     def __init__(self, stack: Stack, admin: Session, seconds: float, pause_seconds: float) -> None:
         self._stack, self._admin, self._pause_seconds = stack, admin, pause_seconds
         self._deadline = time.monotonic() + seconds
-        self._owner = stack.wait_for("PostgreSQL", lambda: _connect(stack))
 
     def until(self, is_done: Callable[[state.Tables], bool]) -> state.Tables:
         """Or until time is up: the checks then name what is left."""
         while True:
-            self._stack.check_running()
-            tables = state.read_tables(self._owner, COMPANY_ID)
+            tables = self._stack.wait_for("PostgreSQL", self._read)
             if is_done(tables) or time.monotonic() > self._deadline:
                 return tables
             self._retry_failures(tables)
             time.sleep(self._pause_seconds)
+
+    def _read(self) -> state.Tables | None:
+        with suppress(psycopg.OperationalError), database.connect(self._stack.services.owner_url) as owner:
+            return state.read_tables(owner, COMPANY_ID)
+        return None
 
     def _retry_failures(self, tables: state.Tables) -> None:
         """As a person would. A failed batch has freed its samples, which the exporters take."""
@@ -48,9 +50,3 @@ class Settling:
 
 def is_at_rest(tables: state.Tables) -> bool:
     return not any(checks.unfinished(tables))
-
-
-def _connect(stack: Stack) -> Connection | None:
-    with suppress(psycopg.OperationalError):
-        return database.connect(stack.services.owner_url)
-    return None

@@ -52,16 +52,13 @@ class Stack:
     def wait_for[T](self, what: str, look: Callable[[], T | None], seconds: float = _PATIENCE_SECONDS) -> T:
         deadline = time.monotonic() + seconds
         while True:
-            self.check_running()
+            if self._up.poll() is not None:
+                raise Broken(f"`label-backend up` ended by itself:\n{self._log.read_text()[-1500:]}")
             if found := look():
                 return found
             if time.monotonic() > deadline:
                 raise Broken(f"Waited {seconds:g} s in vain for {what}.")
             time.sleep(0.05)
-
-    def check_running(self) -> None:
-        if self._up.poll() is not None:
-            raise Broken(f"`label-backend up` ended by itself:\n{self._log.read_text()[-1500:]}")
 
 
 @contextmanager
