@@ -73,8 +73,10 @@ def p95s(stack: Stack, annotator: User, has_work: bool) -> Figures:
         began = time.perf_counter()
         data = user.connection.call(method, path, body)["data"]
         taken[name].append((time.perf_counter() - began) * 1000)
+        if method == "POST":
+            return int(data["task"]["id"])
         assert not has_work or path in EMPTY or data.get("items") != [], path
-        return int(data["task"]["id"]) if method == "POST" else 0
+        return 0
 
     for user in (stack, annotator):
         user.connection.close()

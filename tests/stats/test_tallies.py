@@ -7,15 +7,17 @@ from tests.support.company import LOCATED_IN, TEXT, WORKS_AT, fact
 from tests.support.pause import Pause
 
 TALLIES = ("stage_tally", "person_tally", "model_tally", "entity_tally")
-TALLIED = "SELECT project_id, stage, status, count FROM stage_tally WHERE company_id = %s ORDER BY 1, 2, 3"
+TALLIED = """
+    SELECT project_id, stage, status, data_type, count FROM stage_tally WHERE company_id = %s ORDER BY 1, 2, 3, 4"""
 COUNTED = """
-    SELECT project_id, stage, status, count(*) FROM (
-        SELECT company_id, project_id, 'SOURCE' AS stage, status FROM source_data WHERE deleted_at IS NULL
-        UNION ALL SELECT company_id, project_id, phase, status FROM annotation_task
-        UNION ALL SELECT company_id, project_id, 'FACT', status FROM fact
+    SELECT project_id, stage, status, data_type, count(*) FROM (
+        SELECT company_id, project_id, 'SOURCE' AS stage, status, '' AS data_type
+            FROM source_data WHERE deleted_at IS NULL
+        UNION ALL SELECT company_id, project_id, phase, status, data_type FROM annotation_task
+        UNION ALL SELECT company_id, project_id, 'FACT', status, '' FROM fact
         UNION ALL SELECT company_id, project_id, CASE WHEN exported_at IS NULL THEN 'SAMPLE' ELSE 'EXPORTED_SAMPLE' END,
-            status FROM training_dataset) counted
-    WHERE company_id = %s GROUP BY 1, 2, 3 ORDER BY 1, 2, 3"""
+            status, '' FROM training_dataset) counted
+    WHERE company_id = %s GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4"""
 
 
 def figures(company):

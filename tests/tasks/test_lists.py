@@ -1,5 +1,6 @@
 from itertools import product
 
+from tests.support import files
 from tests.support.api import invalid, refused
 from tests.support.company import TEXT
 
@@ -59,16 +60,25 @@ def test_paging(company):
 
 def test_the_lists_that_are_read_from_the_tally_are_those_that_reading_the_tasks_gives(company):
     projects = [None, company.add_project()]
+    company.task(files.saved(), "site.png")
     for number in range(6):
         task_id = company.task(f"{TEXT}{number}", **({"projectId": projects[1]} if number % 2 else {}))
         (company.qa_task, company.claimed, lambda _: None)[number % 3](task_id)
-    filters = product(projects, (None, "QA_GENERATION"), (None, "UNCLAIMED", "REJECTED"))
-    pages = ({}, {"order": "desc", "page": 2}, {"after": task_id - 3}, {"order": "desc", "after": task_id})
-    totals = set()
-    for (project_id, phase, status), page in product(filters, pages):
-        query = {"projectId": project_id, "phase": phase, "status": status, "pageSize": 2} | page
-        for path in ("tasks", "tasks/pool")[: 1 if status else 2]:
-            listed = company.admin.get(path, **query)
-            assert listed == company.admin.get(path, **query, dataType="TEXT"), (path, query)
-            totals.add(listed["total"])
-    assert totals == {0, 1, 2, 4, 8}
+    sources = company.admin.ids("source/list")
+    tasks = [task for source_id in sources for task in company.admin.every("tasks", sourceId=source_id)]
+    tasks.sort(key=lambda task: task["id"])
+    assert len(tasks) == 9
+
+    for values in product(projects, (None, "IMAGE", "TEXT"), (None, "QA_GENERATION"), (None, "UNCLAIMED")):
+        query = dict(zip(("projectId", "dataType", "phase", "status"), values, strict=True))
+        wanted = [task for task in tasks if all(value in (None, task[name]) for name, value in query.items())]
+        pages = [
+            ({}, wanted[:2]),
+            ({"order": "desc", "page": 2}, wanted[::-1][2:4]),
+            ({"after": task_id - 3}, [task for task in wanted if task["id"] > task_id - 3][:2]),
+            ({"order": "desc", "after": task_id}, [task for task in wanted[::-1] if task["id"] < task_id][:2]),
+        ]
+        path = "tasks/pool" if query.pop("status") else "tasks"
+        for page, items in pages:
+            listed = company.admin.get(path, **query, **page, pageSize=2)
+            assert (listed["items"], listed["total"]) == (items, len(wanted)), (path, query, page)

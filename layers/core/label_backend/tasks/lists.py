@@ -27,7 +27,7 @@ def get(tx: Tx, caller: Caller, task_id: int) -> TaskDetail:
 
 
 def everything(tx: Tx, query: TaskQuery) -> Page[Task]:
-    if query.source_id or query.data_type or query.claimed_by:
+    if query.source_id or query.claimed_by:
         return store.TASKS.page(tx, _filter(query), query)
     return shelves.page(tx, _filter(query), query)
 
@@ -36,7 +36,7 @@ def pool(tx: Tx, caller: Caller, query: QueueQuery) -> Page[Task]:
     rows = _filter(query).where("t.status = 'UNCLAIMED'").where(not_archived("t"))
     if query.phase is None and caller.role is Role.ANNOTATOR:
         rows.matching("t", phase=Phase.EXTRACTION)
-    if query.source_id or query.data_type or tx.value(f"SELECT {BEING_DELETED}"):
+    if query.source_id or tx.value(f"SELECT {BEING_DELETED}"):
         return store.TASKS.page(tx, rows.where(not_being_deleted("t")), query)
     return shelves.page(tx, rows, query)
 

@@ -8,9 +8,10 @@ CREATE TABLE stage_tally (
     project_id bigint,
     stage      text, -- SOURCE, a task's phase, FACT, SAMPLE, or EXPORTED_SAMPLE once a batch holds it.
     status     text,
+    data_type  text, -- Of tasks. Empty for the rest.
     writer     integer,
     count      bigint NOT NULL,
-    PRIMARY KEY (company_id, project_id, stage, status, writer)
+    PRIMARY KEY (company_id, project_id, stage, status, data_type, writer)
 );
 
 CREATE TABLE person_tally (
@@ -138,14 +139,15 @@ BEGIN
 END $$;
 
 CALL keep_tally('stage_tally', 'source_data', '{INSERT, UPDATE, DELETE}', $$
-    SELECT company_id, project_id, 'SOURCE' AS stage, status, 1 AS count FROM %s WHERE deleted_at IS NULL $$);
+    SELECT company_id, project_id, 'SOURCE' AS stage, status, '' AS data_type, 1 AS count
+    FROM %s WHERE deleted_at IS NULL $$);
 CALL keep_tally('stage_tally', 'annotation_task', '{INSERT, UPDATE, DELETE}', $$
-    SELECT company_id, project_id, phase AS stage, status, 1 AS count FROM %s $$);
+    SELECT company_id, project_id, phase AS stage, status, data_type, 1 AS count FROM %s $$);
 CALL keep_tally('stage_tally', 'fact', '{INSERT, UPDATE, DELETE}', $$
-    SELECT company_id, project_id, 'FACT' AS stage, status, 1 AS count FROM %s $$);
+    SELECT company_id, project_id, 'FACT' AS stage, status, '' AS data_type, 1 AS count FROM %s $$);
 CALL keep_tally('stage_tally', 'training_dataset', '{INSERT, UPDATE, DELETE}', $$
     SELECT company_id, project_id, CASE WHEN export_batch_id IS NULL THEN 'SAMPLE' ELSE 'EXPORTED_SAMPLE' END AS stage,
-        status, 1 AS count
+        status, '' AS data_type, 1 AS count
     FROM %s $$);
 
 CALL keep_tally('person_tally', 'annotation_task_history', '{INSERT}', $$
@@ -237,7 +239,7 @@ END $$;
 
 -- Queues and lists ---------------------------------------------------------------------------------------------------
 
-CREATE INDEX task_by_shelf ON annotation_task (company_id, status, project_id, phase, id);
+CREATE INDEX task_by_shelf ON annotation_task (company_id, status, project_id, phase, data_type, id);
 CREATE INDEX sample_exported ON training_dataset (company_id, id)
     WHERE status = 'APPROVED' AND export_batch_id IS NOT NULL;
 
