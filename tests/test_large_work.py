@@ -26,7 +26,8 @@ def test_making_and_cancelling_more_tasks_than_one_request_does(company, stack, 
     assert company.admin.post("tasks", sourceId=source_id) == {"created": 0, "taskIds": [], "pending": True}
     stack.work()
     assert stack.column("SELECT count(*) FROM annotation_task_history WHERE company_id = %s", company.id) == [10_050]
-    listed = company.admin.get("tasks", pageSize=1, order="desc")
+    assert company.admin.get("tasks", pageSize=1)["total"] == 10_050
+    listed = company.admin.get("tasks", sourceId=source_id, pageSize=1, order="desc")
     assert (listed["totalIsEstimate"], listed["total"] > 10_000) == (True, True)
 
     last, admin = company.claimed(listed["items"][0]["id"]), company.admin
