@@ -40,6 +40,7 @@ ADMINS_READ = [
     "source/list",
     "source/list?status=EXTRACTING",
     "source/list?q=report",
+    "source/list?q=report%207",
     "source/list?q=report%20777",
     "source/list?q=%E4%B8%80%E4%BB%89",
     "source/list?q=absent",

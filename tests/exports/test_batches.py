@@ -7,7 +7,9 @@ from tests.support.company import lines_of, pairs_of
 
 
 def sample_ids(company, **query):
-    return company.admin.ids("training/samples", **query)
+    ids = company.admin.ids("training/samples", **query)
+    assert company.admin.get("training/samples", **query)["total"] == len(ids)
+    return ids
 
 
 def test_a_filter_takes_each_sample_once_and_ids_take_it_again(company):

@@ -53,7 +53,9 @@ def test_names_merge_across_case_width_and_spacing(company, monkeypatch):
         return [tuple(item.values()) for item in company.annotator.get("graph/entities", **query)["items"]]
 
     def objects(**query):
-        return [item["object"][:8] for item in company.reviewer.every("graph/facts", **query)]
+        listed = company.reviewer.get("graph/facts", **query)
+        assert listed["total"] == len(listed["items"])
+        return [item["object"][:8] for item in listed["items"]]
 
     assert entities(q="a") == [("Acme Corp", "firm", 4), ("Ada", None, 1), ("anvils", None, 1)]
     assert entities(q="ａｃｍｅ C") == entities(q="A", pageSize=1) == [("Acme Corp", "firm", 4)]
@@ -63,6 +65,7 @@ def test_names_merge_across_case_width_and_spacing(company, monkeypatch):
     assert objects(entity="acme corp") == ["anvils", "100%_", "acmecorp", "Acme  Co"]
     assert objects(predicate="MAKES", sourceId=first) == objects(entity="Acme Corp", predicate="makes")
     assert (objects(entity="ﷺ" * 500), objects(entity="Acme")) == (["ﷺ" * 8], [])
+    assert objects(entity="acme corp", projectId=project_id) == objects(entity="Ada", status="WITHDRAWN") == []
     assert company.annotator.get("graph/entities")["total"] == 6
     monkeypatch.setattr("label_backend.graph.entities.EXACT_TOTAL_LIMIT", 3)
     assert company.annotator.get("graph/entities")["totalIsEstimate"] is True

@@ -45,7 +45,7 @@ def test_the_list_filters(company):
 
 @pytest.mark.parametrize("most_from_the_index", [1, 100])
 def test_any_part_of_a_name_finds_it(company, other_company, monkeypatch, most_from_the_index):
-    monkeypatch.setattr(store, "EXACT_TOTAL_LIMIT", most_from_the_index)
+    monkeypatch.setattr(store, "_MOST_FROM_INDEX", most_from_the_index)
     other_company.admin.upload("a", "采购合同.txt")
     contract = company.admin.upload("a", "Scan 01.txt", title="采购合同 100%")["id"]
     annex = company.admin.upload("b", "同采购.md")["id"]

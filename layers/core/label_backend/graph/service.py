@@ -1,6 +1,7 @@
 from label_backend.exports import service as batches
 from label_backend.facts import statements
-from label_backend.graph import store
+from label_backend.facts.models import FactStatus
+from label_backend.graph import entities, store
 from label_backend.graph.models import FactDetail, FactQuery, GraphExport, GraphFact, NewGraphExport
 from label_backend.plumbing import jobs
 from label_backend.plumbing.database import Row, Tx
@@ -15,7 +16,9 @@ from label_backend.samples import store as samples
 
 
 def list_facts(tx: Tx, query: FactQuery) -> Page[GraphFact]:
-    return store.FACTS.page(tx, store.matching(query), query, _shown)
+    is_narrowed = query.predicate or query.source_id or query.review_mode or query.status is not FactStatus.ACTIVE
+    tallied = entities.fact_count(tx, query.entity, query.project_id) if query.entity and not is_narrowed else None
+    return store.FACTS.page(tx, store.matching(query), query, _shown, tallied)
 
 
 def find_fact(tx: Tx, fact_id: int) -> Row:

@@ -25,8 +25,9 @@ ALTER ROLE {role} SET statement_timeout = '25s';
 ALTER ROLE {role} SET lock_timeout = '10s';
 ALTER ROLE {role} SET idle_in_transaction_session_timeout = '60s';
 ALTER ROLE {role} SET timezone = 'UTC';
--- Compiling costs these short queries more than it saves.
+-- Compiling, or starting helper processes, costs these short queries more than it saves.
 ALTER ROLE {role} SET jit = off;
+ALTER ROLE {role} SET max_parallel_workers_per_gather = 0;
 -- A connection keeps the plans of its foreign-key checks. One made for a small table would scan it for each row of the
 -- bulk insert that makes it large.
 ALTER ROLE {role} SET enable_seqscan = off;

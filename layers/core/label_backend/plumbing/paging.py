@@ -79,8 +79,10 @@ class Listing[Item: Model]:
     def select(self, where: str) -> str:
         return f"SELECT {self.columns} FROM {self.table} {self.alias} {self.joins} WHERE {where}"
 
-    def page(self, tx: Tx, rows: Filter, query: PageQuery, complete: Callable[[Row], Row] = dict) -> Page[Item]:
-        """`complete` adds to each row what SQL cannot."""
+    def page(
+        self, tx: Tx, rows: Filter, query: PageQuery, complete: Callable[[Row], Row] = dict, tallied: int | None = None
+    ) -> Page[Item]:
+        """`complete` adds to each row what SQL cannot. `tallied` is the total, where a tally has it."""
         keys = [self.sort_first, "id"] if self.sort_first else ["id"]
         order = ", ".join(f"{self.alias}.{key} {query.order}" for key in keys)
         found = tx.all(
@@ -90,13 +92,13 @@ class Listing[Item: Model]:
             limit=query.page_size,
             offset=query.offset if query.after is None else 0,
         )
-        total = self._count(tx, rows)
+        total = self._count(tx, rows) if tallied is None else tallied
         return Page[self.model](  # type: ignore[name-defined]
             items=map(complete, found),
             total=total,
             page=query.page,
             page_size=query.page_size,
-            total_is_estimate=total > EXACT_TOTAL_LIMIT,
+            total_is_estimate=tallied is None and total > EXACT_TOTAL_LIMIT,
         )
 
     def _after(self, query: PageQuery) -> str:

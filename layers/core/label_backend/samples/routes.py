@@ -13,7 +13,7 @@ routes = Routes()
 @routes.get("/api/training/samples", Role.ADMIN)
 def list_samples(tx: Tx, query: SampleQuery) -> Page[Sample]:
     """List approved samples: by default, those not yet exported."""
-    return store.SAMPLES.page(tx, store.approved(query), query, store.shown)
+    return store.page(tx, query)
 
 
 @routes.get("/api/training/samples/{id}", Role.ADMIN)

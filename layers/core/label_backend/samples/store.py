@@ -2,16 +2,18 @@ from collections.abc import Sequence
 
 from label_backend.config.models import WEAKEST_FIRST
 from label_backend.plumbing.database import NOW, ROWS_AT_ONCE, Row, Tx, json_rows
-from label_backend.plumbing.paging import Filter, Listing
+from label_backend.plumbing.paging import Filter, Listing, Page
 from label_backend.plumbing.states import Transition
 from label_backend.plumbing.storage import SOURCE_BUCKET
 from label_backend.samples import glm, states
 from label_backend.samples.models import Exported, Sample, SampleFilter, SampleQuery, SampleStatus, SampleType
 from label_backend.sources.models import DataType
+from label_backend.sources.store import BEING_DELETED
 
 FACT_IDS = "ARRAY(SELECT fact_id FROM sample_fact WHERE sample_id = d.id ORDER BY fact_id) AS fact_ids"
 _LAST_REVIEW = "(SELECT coalesce(d.confirmation_id, d.approval_id))"  # A bare `coalesce` would use no index.
 SAMPLES = Listing(Sample, "training_dataset", "d", f"d.*, {FACT_IDS}")
+_STAGES = {Exported.FALSE: ["SAMPLE"], Exported.TRUE: ["EXPORTED_SAMPLE"], Exported.ALL: ["SAMPLE", "EXPORTED_SAMPLE"]}
 
 
 def find(tx: Tx, sample_id: int) -> Row | None:
@@ -74,6 +76,15 @@ def approved(wanted: SampleFilter | SampleQuery) -> Filter:
     if wanted.review_mode:
         rows.where("d.review_mode = ANY(%(modes)s)", modes=wanted.review_mode)
     return rows.matching("d", sample_type=wanted.sample_type, source_id=wanted.source_id, project_id=wanted.project_id)
+
+
+def page(tx: Tx, query: SampleQuery) -> Page[Sample]:
+    tallied = None
+    if not (query.sample_type or query.source_id or query.review_mode or tx.value(f"SELECT {BEING_DELETED}")):
+        rows = Filter().matching("t", project_id=query.project_id, status=SampleStatus.APPROVED)
+        rows.where("stage = ANY(%(stages)s)", stages=_STAGES[query.exported])
+        tallied = tx.value(f"SELECT coalesce(sum(count), 0)::bigint FROM stage_tally t WHERE {rows.sql}", **rows.params)
+    return SAMPLES.page(tx, approved(query), query, shown, tallied)
 
 
 def submit(tx: Tx, task: Row, pairs: Sequence[Row]) -> None:

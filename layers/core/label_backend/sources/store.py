@@ -3,12 +3,13 @@ from dataclasses import asdict
 
 from label_backend.plumbing.database import Row, Tx, json_rows
 from label_backend.plumbing.messages import Text
-from label_backend.plumbing.paging import EXACT_TOTAL_LIMIT, Filter, Listing, Page
+from label_backend.plumbing.paging import Filter, Listing, Page
 from label_backend.plumbing.states import Transition
 from label_backend.sources.models import Source, SourceQuery, SourceStatus
 from label_backend.sources.states import USABLE
 
 _SOURCES = Listing(Source, "source_data", "s", "s.*")
+_MOST_FROM_INDEX = 30_000
 # A large source's tasks, facts and samples are withdrawn by a job, some time after its deletion.
 BEING_DELETED = "ARRAY(SELECT target_id FROM job WHERE kind = 'REMOVE_SOURCE' AND status IN ('PENDING', 'RUNNING'))"
 
@@ -64,7 +65,7 @@ def page(tx: Tx, query: SourceQuery, uploader_id: int | None) -> Page[Source]:
             "strpos(lower(s.title), lower(%(q)s)) > 0 OR strpos(lower(s.file_name), lower(%(q)s)) > 0", q=query.q
         )
         # With more matches than this, reading the sources in order soon fills the page and the count.
-        if named := tx.value("SELECT sources_named(%(q)s, %(most)s)::text", q=query.q, most=EXACT_TOTAL_LIMIT):
+        if named := tx.value("SELECT sources_named(%(q)s, %(most)s)::text", q=query.q, most=_MOST_FROM_INDEX):
             rows.where("s.id = ANY((SELECT %(named)s::bigint[])::bigint[])", named=named)
     return _SOURCES.page(tx, rows, query)
 

@@ -47,9 +47,9 @@ CREATE TABLE entity_tally (
     type       text,
     writer     integer,
     count      bigint NOT NULL,
-    PRIMARY KEY (company_id, key, project_id, spelling, writer)
-);
-CREATE INDEX entity_by_project ON entity_tally (company_id, project_id, key);
+    PRIMARY KEY (company_id, key, project_id, spelling, writer) INCLUDE (count)
+) WITH (autovacuum_vacuum_scale_factor = 0.02); -- Names are counted from the indexes alone, where a vacuum has been.
+CREATE INDEX entity_by_project ON entity_tally (company_id, project_id, key) INCLUDE (count);
 
 -- The statement that adds `changes`, which have the tally's columns and a `sign`, to one writer's rows.
 CREATE FUNCTION adding_to_tally(tally regclass, writer text, changes text) RETURNS text LANGUAGE sql STABLE AS $$
@@ -223,17 +223,23 @@ CREATE TRIGGER note_name AFTER INSERT OR UPDATE OF title, file_name ON source_da
 INSERT INTO source_name SELECT company_id, id, lower(title) || E'\n' || lower(file_name) FROM source_data;
 CREATE INDEX source_by_name ON source_name USING gin (pieces) WITH (fastupdate = off);
 
--- Under row-level security the index could not be used. NULL if there are more than `most`.
+-- Under row-level security the index could not be used. NULL if there are more than `most`, or seem to be.
 CREATE FUNCTION sources_named(part text, most integer) RETURNS bigint[]
-LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = public, pg_temp SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = public, pg_temp SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     company bigint := current_company();
     sought  text := lower(part);
     wanted  integer[] := name_pieces(company, sought, least(length(sought), 2));
-    ids     bigint[] := ARRAY(
-        SELECT source_id FROM source_name
-        WHERE pieces @> wanted AND company_id = company AND strpos(names, sought) > 0 LIMIT most + 1);
+    guess   json;
+    ids     bigint[];
 BEGIN
+    -- The index finds every match before it gives the first.
+    EXECUTE 'EXPLAIN (FORMAT JSON) SELECT FROM source_name WHERE pieces @> $1' INTO guess USING wanted;
+    IF (guess #>> '{0, Plan, Plan Rows}')::numeric > most THEN
+        RETURN NULL;
+    END IF;
+    ids := ARRAY(SELECT source_id FROM source_name
+                 WHERE pieces @> wanted AND company_id = company AND strpos(names, sought) > 0 LIMIT most + 1);
     RETURN CASE WHEN cardinality(ids) <= most THEN ids END;
 END $$;
 
@@ -242,6 +248,12 @@ END $$;
 CREATE INDEX task_by_shelf ON annotation_task (company_id, status, project_id, phase, data_type, id);
 CREATE INDEX sample_exported ON training_dataset (company_id, id)
     WHERE status = 'APPROVED' AND export_batch_id IS NOT NULL;
+
+CREATE INDEX source_deleted ON source_data (company_id, id) WHERE deleted_at IS NOT NULL;
+
+-- A predicate's facts lie far apart, so counting them must not need the table.
+DROP INDEX fact_by_predicate;
+CREATE INDEX fact_by_predicate ON fact (company_id, predicate_key, id) INCLUDE (status, project_id, source_id);
 
 -- `next` and the lists step over the index entries of finished work until a vacuum. The default waits for a fifth.
 ALTER TABLE annotation_task SET (autovacuum_vacuum_scale_factor = 0.02);
