@@ -16,10 +16,11 @@ from label_infra.local import template
 BUILT = template.ROOT / ".aws-sam" / "build"
 STARTS = 21
 MAX_RATIO = 1.3
-NOT_YET_NEEDED = {"boto3", "botocore", "httpx", "label_media", "PIL", "av", "pypdfium2", "docx", "lxml"}
+# Powertools imports the top of botocore, which holds nothing but its version.
+NOT_YET_NEEDED = {"boto3", "botocore.session", "httpx", "label_media", "PIL", "av", "pypdfium2", "docx", "lxml"}
 
 _AUTHORIZERS = "import psycopg, redis; from aws_lambda_powertools import Logger"
-_ROUTES = f"{_AUTHORIZERS}; import chalice.app; from pydantic import BaseModel, TypeAdapter"
+_ROUTES = f"{_AUTHORIZERS}; import chalice.app; from pydantic import BaseModel, Field, StringConstraints, TypeAdapter"
 _PROBE = """
 import json, sys, time, types
 statement, handler, event, *sys.path[:0] = sys.argv[1:]
@@ -33,7 +34,7 @@ print(json.dumps([loaded - began, time.perf_counter() - loaded, reply, list(sys.
 
 def _start(environment: dict[str, str], name: str, statement: str, handler: str = "", event: object = None) -> Any:
     """With no site-packages, and unable to write .pyc files, as on Lambda."""
-    folders = [str(BUILT / name), str(BUILT / "CoreLayer" / "python"), str(BUILT / "MediaLayer" / "python")]
+    folders = [str(BUILT / part) for part in (f"{name}Function", "CoreLayer/python", "MediaLayer/python")]
     command = [sys.executable, "-ISB", "-c", _PROBE, statement, handler, json.dumps(event), *folders]
     return json.loads(subprocess.run(command, env=environment, capture_output=True, check=True).stderr)
 

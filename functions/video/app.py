@@ -1,4 +1,7 @@
-from label_backend.lambdas.http import http_app
-from label_backend.video.routes import routes
+from label_backend.lambdas import cold_start
+
+with cold_start.importing():
+    from label_backend.lambdas.http import http_app
+    from label_backend.video.routes import routes
 
 app = http_app("video", routes)

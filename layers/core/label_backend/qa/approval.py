@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from label_backend.facts import store as facts
 from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.errors import Code, Refusal
-from label_backend.qa import store, warnings
+from label_backend.qa import store
 from label_backend.qa.models import indexed
 from label_backend.samples import recall, states
 from label_backend.samples import store as samples
@@ -60,6 +60,8 @@ def carry_out(tx: Tx, approved: Approved) -> list[int]:
 
 def approve_unreviewed(tx: Tx, task: Row, result: Result) -> tuple[Row, Result, list[int]]:
     """The policy AUTO, for a submitted task. With a new pair that has a warning, it stays in the reviewers' inbox."""
+    from label_backend.qa import warnings  # Its patterns would slow the start of every function that can approve.
+
     matched, left = versions.match(samples.of_task(tx, task["id"]), result.items)
     cited = [facts.shown(row) for row in facts.rows_of_unit(tx, task["unit_id"])]
     checked = warnings.checked(tx, task, indexed(result.items, cited), cited)
