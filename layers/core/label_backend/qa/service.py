@@ -8,7 +8,7 @@ from label_backend.plumbing.database import Row, Tx
 from label_backend.plumbing.errors import FieldError, Invalid
 from label_backend.plumbing.identity import Caller
 from label_backend.plumbing.messages import Text
-from label_backend.qa import approval, warnings
+from label_backend.qa import approval
 from label_backend.qa.models import Pair, QaApproval, QaDraft, QaSubmission, QaWorkspace, indexed
 from label_backend.samples import recall
 from label_backend.samples import store as samples
@@ -84,6 +84,8 @@ def workspace(
     facts: list[Fact | ImageFact] | None = None,
     withdrawn: Sequence[int] = (),
 ) -> QaWorkspace:
+    from label_backend.qa import warnings  # As in `approval`, to keep it out of a cold start.
+
     result = result or results.read(tx, task["id"])
     facts = facts or fact_store.of_unit(tx, task["unit_id"])
     pairs = warnings.checked(tx, task, indexed(result.items, facts), facts)
