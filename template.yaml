@@ -792,7 +792,6 @@ Resources:
       ReservedConcurrentExecutions: !Ref AWS::NoValue
       Handler: app.handler
       Timeout: 900
-      RecursiveLoop: Allow
       MemorySize: 3008 # For the largest images and Word documents.
       EphemeralStorage: {Size: 1024} # An original, and its canonical text.
       Layers: [!Ref MediaLayer]
@@ -814,7 +813,6 @@ Resources:
       ReservedConcurrentExecutions: !Ref AWS::NoValue
       Handler: app.handler
       Timeout: 900
-      RecursiveLoop: Allow
       MemorySize: 3008 # The models take about 1 GiB.
       EphemeralStorage: {Size: 1024} # An original, and the unpacked libraries.
       Layers: [!Ref OcrLayer]
@@ -836,7 +834,6 @@ Resources:
       ReservedConcurrentExecutions: !Ref AWS::NoValue
       Handler: app.handler
       Timeout: 900
-      RecursiveLoop: Allow
       MemorySize: 3008 # Lambda gives processor time in step with memory.
       Layers: [!Ref MediaLayer]
       Environment:
@@ -862,7 +859,6 @@ Resources:
       ReservedConcurrentExecutions: !Ref AWS::NoValue
       Handler: app.handler
       Timeout: 900
-      RecursiveLoop: Allow
       MemorySize: 2048 # For the crops of the largest images.
       Layers: [!Ref MediaLayer]
       Environment:
@@ -887,7 +883,6 @@ Resources:
       ReservedConcurrentExecutions: !Ref AWS::NoValue
       Handler: app.handler
       Timeout: 900
-      RecursiveLoop: Allow
       MemorySize: 1024 # To scale down the largest images.
       Layers: [!Ref MediaLayer]
       Environment:
@@ -912,7 +907,6 @@ Resources:
       ReservedConcurrentExecutions: !Ref AWS::NoValue
       Handler: app.handler
       Timeout: 900
-      RecursiveLoop: Allow
       Environment:
         Variables:
           LABEL_AI_API_KEY_SECRET: !If [HasAiKey, !GetAtt AiSecret.Id, ""]
@@ -935,7 +929,6 @@ Resources:
       ReservedConcurrentExecutions: !Ref AWS::NoValue
       Handler: app.handler
       Timeout: 900
-      RecursiveLoop: Allow
       MemorySize: 2048 # To scale down the largest images.
       Layers: [!Ref MediaLayer]
       Events:
@@ -956,7 +949,6 @@ Resources:
       ReservedConcurrentExecutions: !Ref AWS::NoValue
       Handler: app.handler
       Timeout: 900
-      RecursiveLoop: Allow
       Events:
         Queue:
           Type: SQS
@@ -975,7 +967,6 @@ Resources:
       ReservedConcurrentExecutions: !Ref AWS::NoValue
       Handler: app.handler
       Timeout: 900
-      RecursiveLoop: Allow
       Events:
         Queue:
           Type: SQS

@@ -42,16 +42,27 @@ def test_a_provider_that_hangs_leaves_a_worker_for_another_company(company, othe
             assert qa_statuses(company, stuck) == ["PENDING"] * 5
         finally:
             chat.released.set()
-    assert qa_statuses(company, stuck) == ["DONE"] * 5  # Each attempt sent for the next, with no sweep.
+    assert qa_statuses(company, stuck) == ["DONE"] * 5  # Each worker went on with the next, with no sweep.
     assert len(chat.requests) == 5
 
 
-def test_a_backlog_waits_in_its_rows_so_another_companys_job_comes_next(company, other_company, chat, monkeypatch):
-    monkeypatch.setenv("LABEL_MODEL_WORKERS", "3")
+def test_with_no_worker_free_a_turn_is_short_and_another_companys_job_comes_next(
+    company, other_company, chat, monkeypatch
+):
+    monkeypatch.setenv("LABEL_MODEL_WORKERS", "1")
+    monkeypatch.setattr(jobs, "CROWDED_TURN_SECONDS", 0)
     company.tasks(8)
     other_company.task("Theirs.")
     company.stack.work("SuggestQueue")
-    assert [material_of(request) == "Theirs." for request in chat.requests] == [i == 2 for i in range(9)]
+    assert [material_of(request) == "Theirs." for request in chat.requests] == [i == 1 for i in range(9)]
+
+
+def test_a_backlog_waits_in_its_rows_and_one_invocation_works_through_it(company, chat, stack, monkeypatch):
+    monkeypatch.setenv("LABEL_MODEL_WORKERS", "2")
+    monkeypatch.setattr(jobs, "CROWDED_TURN_SECONDS", 0)
+    company.tasks(6)
+    assert stack.queues["SuggestQueue"].deliver() == 1
+    assert (len(chat.requests), stack.take_messages("SuggestQueue")) == (6, [])
 
 
 def test_the_sweeper_restarts_a_line_whose_messages_were_lost(company, chat, stack, monkeypatch):

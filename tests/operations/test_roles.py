@@ -105,7 +105,7 @@ def test_only_its_worker_takes_from_a_queue_and_it_may_send_for_the_next_job():
             for action in ("ReceiveMessage", "DeleteMessage", "GetQueueAttributes"):
                 assert who_may(f"sqs:{action}", queue) == {name}
             assert who_may("sqs:SendMessage", queue) >= {"Sweeper", name}
-            assert function.properties["RecursiveLoop"] == "Allow"
+            assert "RecursiveLoop" not in function.properties  # Lambda still stops a chain that runs away.
 
 
 def test_no_role_has_a_wildcard_action_or_can_destroy_what_a_restore_needs():

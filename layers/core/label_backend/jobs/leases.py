@@ -44,18 +44,23 @@ class NotYet(Exception):
 class Lease:
     """The right of one attempt to work on a job."""
 
-    def __init__(self, job: JobRow) -> None:
+    def __init__(self, job: JobRow, invoked_at: float) -> None:
         self.job, self.tries, self.progress = job, job.tries, list(job.progress)
         self.is_done = False
-        self._taken_at = time.monotonic()
+        self._invoked_at, self._taken_at = invoked_at, time.monotonic()
+
+    @property
+    def invocation_seconds(self) -> float:
+        """Returns how much of Lambda's time is used, also by the jobs that the invocation did before this one."""
+        return time.monotonic() - self._invoked_at
 
     @property
     def is_out_of_time(self) -> bool:
         """Tells whether time is nearly up. Work that can resume should then save its place and call `postponed`."""
-        return time.monotonic() - self._taken_at >= HAND_OVER_SECONDS
+        return self.invocation_seconds >= HAND_OVER_SECONDS
 
     def has_time_for(self, seconds: float) -> bool:
-        return time.monotonic() - self._taken_at + seconds < _LAMBDA_SECONDS
+        return self.invocation_seconds + seconds < _LAMBDA_SECONDS
 
     def save_progress(self, tx: Tx, part: object) -> None:
         """Stores a part of the result, so that a later attempt does not pay for it again."""
@@ -76,7 +81,7 @@ class Lease:
 
         def renew() -> None:
             # Stop at Lambda's time limit, so that work which hangs loses its lease.
-            while not done.wait(RENEW_SECONDS) and time.monotonic() - self._taken_at < _LAMBDA_SECONDS:
+            while not done.wait(RENEW_SECONDS) and self.invocation_seconds < _LAMBDA_SECONDS:
                 with suppress(LeaseLost, Unavailable), self.step():
                     pass
             database.disconnect()
@@ -139,30 +144,36 @@ class Worker:
 
 
 def run(job_id: int, workers: Mapping[JobKind, Worker]) -> None:
-    """Makes one attempt at the job. Raises only if its failure could not be recorded; SQS then delivers it again."""
+    """Makes one attempt at the job, and then at the company's waiting jobs, until the worker's turn is over.
+
+    Raises only if a failure could not be recorded; SQS then delivers the message again.
+    """
+    invoked_at = time.monotonic()
     with transaction(None) as tx:
         kind = store.lock_if_due(tx, job_id)
-        if kind is None or not jobs.take_turn(tx, job_id, kind):
-            return
-        job = store.start(tx, job_id, LEASE_SECONDS)
-    keys = {"company_id": job.company_id, "kind": kind, "target_id": job.target_id, "attempt": job.attempt}
-    with logs.invocation(job.correlation_id, job_id=job_id, **keys):
-        logger.info("Attempt began")  # An attempt that runs out of memory or time leaves only this line.
-        lease, worker = Lease(job), workers[kind]
-        try:
-            _attempt(lease, worker)
-        except LeaseLost:
-            logger.warning("Another attempt has taken over")
-        with suppress(Unavailable):  # After an outage, the sweeper does this.
-            _start_next(lease, worker)
+        job = store.start(tx, job_id, LEASE_SECONDS) if kind and jobs.take_turn(tx, job_id, kind) else None
+    while job:
+        keys = {"company_id": job.company_id, "kind": job.kind, "target_id": job.target_id, "attempt": job.attempt}
+        with logs.invocation(job.correlation_id, job_id=job.id, **keys):
+            logger.info("Attempt began")  # An attempt that runs out of memory or time leaves only this line.
+            lease, worker, job = Lease(job, invoked_at), workers[job.kind], None
+            try:
+                _attempt(lease, worker)
+            except LeaseLost:
+                logger.warning("Another attempt has taken over")
+            with suppress(Unavailable):  # After an outage, the sweeper does this.
+                job = _start_next(lease, worker.top_up if lease.is_done else None)
 
 
-def _start_next(lease: Lease, worker: Worker) -> None:
-    with transaction(lease.job.company_id) as tx:
-        has_next = jobs.pass_turn(tx, lease.job.kind)
-    if worker.top_up and lease.is_done and not has_next:
-        with transaction(lease.job.company_id) as tx:
-            worker.top_up(tx)
+def _start_next(ended: Lease, top_up: Callable[[Tx], None] | None) -> JobRow | None:
+    with transaction(ended.job.company_id) as tx:
+        turn = jobs.continue_turn(tx, ended.job.kind.queue, ended.invocation_seconds)
+        if turn.next_job_id:
+            return store.start(tx, turn.next_job_id, LEASE_SECONDS)
+    if top_up and turn.has_run_out:
+        with transaction(ended.job.company_id) as tx:
+            top_up(tx)
+    return None
 
 
 def _attempt(lease: Lease, worker: Worker) -> None:
@@ -176,9 +187,10 @@ def _attempt(lease: Lease, worker: Worker) -> None:
         except (NotYet, OutOfSpace) as wait:  # A full disk lasts until a person acts, and is not the job's fault.
             if isinstance(wait, OutOfSpace):
                 logs.fault("A job waits for space")
-            with lease.leaving(states.REQUEUE, wait=wait.seconds if isinstance(wait, NotYet) else 0) as tx:
+            seconds = wait.seconds if isinstance(wait, NotYet) else 0
+            with lease.leaving(states.REQUEUE, wait=seconds) as tx:
                 store.excuse_attempt(tx, lease.job.id)
-                return None
+                return jobs.wake_after(tx, lease.job, seconds)
         except Exception as error:
             if isinstance(error, Refusal):
                 cause = error.text
@@ -186,7 +198,8 @@ def _attempt(lease: Lease, worker: Worker) -> None:
                 logs.fault("A job's attempt failed")
                 if lease.tries < MAX_ATTEMPTS:
                     asked = error.retry_after if isinstance(error, Transient) else 0
-                    with lease.leaving(states.REQUEUE, wait=max(RETRY_SECONDS * 2**lease.tries, asked)):
-                        return None
+                    seconds = max(RETRY_SECONDS * 2**lease.tries, asked)
+                    with lease.leaving(states.REQUEUE, wait=seconds) as tx:
+                        return jobs.wake_after(tx, lease.job, seconds) if asked else None
     with lease.leaving(states.FAIL, cause) as tx:
         return worker.show_failure(tx, lease, cause)

@@ -8,6 +8,7 @@ import json
 from enum import Enum, auto
 from itertools import batched
 
+from label_backend.jobs import chains
 from label_backend.plumbing import aws, environment, logs
 from label_backend.plumbing.logs import logger
 
@@ -43,15 +44,20 @@ class Queue(Enum):
         return not company_busy or company_busy <= _BUSY_FOR_EACH_FREE * (self.workers - all_busy - 1)
 
     def send(self, job_ids: list[int], delay_seconds: int = 0) -> None:
-        for batch in batched(job_ids, _SQS_BATCH):
+        """Sends the jobs' messages, unless the chain is too long. The sweeper then sends them."""
+        for batch in batched(job_ids if chains.may_grow() else [], _SQS_BATCH):
             with aws.sqs() as sqs:
                 reply = sqs.send_message_batch(
                     QueueUrl=environment.required(f"LABEL_{self.name}_QUEUE_URL"),
                     Entries=[
-                        {"Id": str(job_id), "MessageBody": json.dumps({"jobId": job_id}), "DelaySeconds": delay_seconds}
+                        {"Id": str(job_id), "MessageBody": _body(job_id), "DelaySeconds": delay_seconds}
                         for job_id in batch
                     ],
                 )
             if refused := {entry["Id"]: entry["Code"] for entry in reply.get("Failed", ())}:
                 logger.error("SQS refused messages; the sweeper will send them again", queue=self.name, jobs=refused)
                 logs.count(Errors=1)
+
+
+def _body(job_id: int) -> str:
+    return json.dumps({"jobId": job_id, "hops": chains.next_hop()})

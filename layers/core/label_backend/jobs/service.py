@@ -1,19 +1,27 @@
 """Creates jobs and sends their messages.
 
-The job row commits with the change that causes it. The message follows and carries only the id, so it may be
+The job row commits with the change that causes it. The message follows and carries no work, so it may be
 lost or repeated: the sweeper sends it again, and `leases` lets only one worker run the job.
 
-Jobs beyond a company's share of the workers wait in their rows, with no message. Each attempt that ends sends the next
-job's message. So no queue holds one company's backlog ahead of another company's job.
+Jobs beyond a company's share of the workers wait in their rows, with no message. So no queue holds one company's
+backlog ahead of another company's job. A worker goes on with the company's next waiting job until its turn is over, and
+then sends that job's message.
 """
 
-from label_backend.jobs import store
+from typing import NamedTuple
+
+from label_backend.jobs import chains, store
 from label_backend.jobs.kinds import JobKind
 from label_backend.jobs.queues import Queue
+from label_backend.jobs.store import JobRow
 from label_backend.plumbing import logs
 from label_backend.plumbing.database import Json, Tx
 
 MAX_RESENDS_A_SWEEP = 1000
+# How long an invocation may start further jobs. A chain of turns must outlast the minute between two sweeps.
+TURN_SECONDS = 120
+CROWDED_TURN_SECONDS = 10  # While another company's message would find no free worker.
+_MAX_DELAY_SECONDS = 900  # SQS's limit.
 
 
 def record(tx: Tx, kind: JobKind, target_id: int, payload: Json | None = None) -> int | None:
@@ -26,7 +34,7 @@ def enqueue(tx: Tx, kind: JobKind, target_id: int, payload: Json | None = None) 
 
 
 def enqueue_many(tx: Tx, kind: JobKind, target_ids: list[int], payload: Json | None = None) -> None:
-    added, share = store.insert(tx, kind, target_ids, payload), kind.queue.largest_share
+    added, share = store.insert(tx, kind, target_ids, payload), kind.queue.largest_share if chains.may_grow() else 0
     tx.after_commit.append(lambda: kind.queue.send(added[:share]))
     if added[share:]:
         store.set_waiting(tx, kind.queue, added[share:])
@@ -38,19 +46,39 @@ def restart(tx: Tx, job_id: int, delay_seconds: int) -> None:
     tx.after_commit.append(lambda: kind.queue.send([job_id], delay_seconds))
 
 
+def wake_after(tx: Tx, job: JobRow, seconds: int) -> None:
+    """Sends a delayed message, so that a short wait does not last until the next sweep."""
+    if 0 < seconds <= _MAX_DELAY_SECONDS:
+        tx.after_commit.append(lambda: job.kind.queue.send([job.id], seconds))
+
+
 def take_turn(tx: Tx, job_id: int, kind: JobKind) -> bool:
     """Tells whether the locked job may start now. If its company has its share of the workers, the job waits."""
     store.lock_queue(tx, kind.queue)
-    if store.has_free_worker(tx, kind.queue):
+    if kind.queue.admits(**store.busy_workers(tx, kind.queue)._asdict()):
         return True
     store.set_waiting(tx, kind.queue, [job_id])
     return False
 
 
-def pass_turn(tx: Tx, kind: JobKind) -> bool:
-    """Sends the message of the company's next waiting job, now that an attempt has ended. Tells if there was one."""
-    store.lock_queue(tx, kind.queue)  # So that a job which was made to wait because of that attempt is seen here.
-    return _send_waiting(tx, kind.queue, 1)
+class Turn(NamedTuple):
+    next_job_id: int | None = None
+    """The locked job with which the worker goes on."""
+    has_run_out: bool = False
+    """The company could use the worker, but none of its jobs waits."""
+
+
+def continue_turn(tx: Tx, queue: Queue, seconds_so_far: float) -> Turn:
+    """Decides what follows an attempt: the company's next waiting job, a message for that job, or nothing."""
+    store.lock_queue(tx, queue)  # So that a job which was made to wait because of that attempt is seen here.
+    busy = store.busy_workers(tx, queue)
+    if not queue.admits(**busy._asdict()):  # The company's other workers carry on.
+        return Turn()
+    is_crowded = busy.all_busy + 1 >= queue.workers
+    if seconds_so_far < (CROWDED_TURN_SECONDS if is_crowded else TURN_SECONDS):
+        job_id = store.lock_first_waiting(tx, queue)
+        return Turn(job_id, has_run_out=job_id is None)
+    return Turn(has_run_out=chains.may_grow() and not _send_waiting(tx, queue, 1))
 
 
 def resend_overdue(tx: Tx) -> int:

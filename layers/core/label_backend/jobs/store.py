@@ -1,7 +1,7 @@
 """The rows of jobs. A job is open while it is PENDING or RUNNING, and a target has one open job of each kind."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from label_backend.jobs import states
 from label_backend.jobs.kinds import JobKind, carried_by
@@ -103,10 +103,13 @@ def lock_queue(tx: Tx, queue: Queue) -> None:
     tx.lock_for_all_companies(f"queue:{queue.name}")
 
 
-def has_free_worker(tx: Tx, queue: Queue) -> bool:
-    """Tells whether the company may use one more of the queue's workers."""
-    busy = tx.one("SELECT * FROM busy_workers(%(kinds)s::text[])", kinds=carried_by(queue))
-    return queue.admits(company_busy=busy["own"], all_busy=busy["total"])
+class Busy(NamedTuple):
+    company_busy: int
+    all_busy: int
+
+
+def busy_workers(tx: Tx, queue: Queue) -> Busy:
+    return Busy(*tx.tuples("SELECT own, total FROM busy_workers(%(kinds)s::text[])", kinds=carried_by(queue))[0])
 
 
 def set_waiting(tx: Tx, queue: Queue, job_ids: list[int]) -> None:
@@ -124,6 +127,13 @@ def take_waiting(tx: Tx, queue: Queue, limit: int) -> list[int]:
                    ORDER BY id LIMIT %(limit)s FOR UPDATE SKIP LOCKED))
                RETURNING id"""
     return tx.column(query, queue=queue.name, limit=limit, gap=OVERDUE_SECONDS, max_gap=MAX_RESEND_GAP_SECONDS)
+
+
+def lock_first_waiting(tx: Tx, queue: Queue) -> int | None:
+    query = """SELECT id FROM job WHERE status = 'PENDING' AND waits_in = %(queue)s AND not_before <= now()
+               ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED"""
+    job_id: int | None = tx.value(query, queue=queue.name)
+    return job_id
 
 
 def lock_if_due(tx: Tx, job_id: int) -> JobKind | None:

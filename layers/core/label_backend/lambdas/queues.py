@@ -12,7 +12,7 @@ from aws_lambda_powertools.utilities.batch.types import PartialItemFailureRespon
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from label_backend.jobs import leases
+from label_backend.jobs import chains, leases
 from label_backend.jobs.kinds import carried_by
 from label_backend.jobs.queues import Queue
 
@@ -29,7 +29,8 @@ def queue_handler(queue: Queue, job_for_upload: Callable[[str], int | None] | No
     def handle_message(record: SQSRecord) -> None:
         message = json.loads(record.body)
         if job_for_upload is None or "jobId" in message:
-            leases.run(int(message["jobId"]), workers)
+            with chains.reached_after(message.get("hops", 1)):
+                leases.run(int(message["jobId"]), workers)
             return
         for event in message.get("Records", ()):  # S3's test event has no records.
             job_id = job_for_upload(unquote_plus(event["s3"]["object"]["key"]))
