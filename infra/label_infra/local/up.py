@@ -69,7 +69,7 @@ def run(data_dir: Path, options: Options, with_demo: bool) -> None:
             Program(
                 "workers",
                 lossy_output.command(workers.__name__),
-                environment,
+                environment | {workers.HAS_OWN_DATABASE: "" if os.environ.get("LABEL_DATABASE_URL") else "true"},
                 before=lambda: services.resume_jobs(base.owner_url),
             )
         )

@@ -18,9 +18,11 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from label_backend.ai import operator
-from label_backend.plumbing import aws
+from label_backend.plumbing import aws, database
 from label_infra.local import events, triggers
 from label_infra.local.processes import RETRY_SECONDS, end_with_parent
+
+HAS_OWN_DATABASE = "LABEL_HAS_OWN_DATABASE"  # A server that the operator gives may be behind a pooler.
 
 _THREADS = 2  # In each process of a queue that does not wait for models.
 _MAX_PROCESSES = 4  # For each queue. Each worker holds up to two PostgreSQL connections.
@@ -64,8 +66,15 @@ def _loops() -> list[tuple[str, Loop]]:
     loops = [("the schedule", loop) for loop in triggers.schedules()]
     for trigger in triggers.queue_triggers(os.environ["AWS_ENDPOINT_URL"]):
         processes, threads = _processes_and_threads(trigger)
-        loops += [(trigger.queue, partial(trigger.keep_delivering, threads))] * processes
+        loops += [(trigger.queue, partial(_serve, trigger, threads))] * processes
     return loops
+
+
+def _serve(trigger: triggers.QueueTrigger, threads: int) -> None:
+    if trigger.calls_models and os.environ.get(HAS_OWN_DATABASE):
+        # These workers repeat a few statements on single rows. Others need plans that fit the tables' present sizes.
+        os.environ[database.PREPARE_STATEMENTS] = "true"
+    trigger.keep_delivering(threads)
 
 
 def _fork(name: str, loop: Loop) -> BaseProcess:

@@ -29,6 +29,9 @@ type Connection = psycopg.Connection[Json]
 # Work on more rows than this is left to a job, which handles this many at a time.
 ROWS_AT_ONCE = 10_000
 
+# Set only for a connection with no pooler in between: prepared statements would pin it in RDS Proxy.
+PREPARE_STATEMENTS = "LABEL_PREPARE_STATEMENTS"
+
 _UNPINNED_BYTES = 16_000  # A longer statement would pin the connection in RDS Proxy.
 
 _kept: ContextVar[Connection | None] = ContextVar("connection", default=None)  # One for each thread.
@@ -220,7 +223,7 @@ def connect(url: str) -> Connection:
         url,
         autocommit=True,
         row_factory=dict_row,
-        prepare_threshold=None,  # Prepared statements would pin the connection in RDS Proxy.
+        prepare_threshold=1 if environment.optional(PREPARE_STATEMENTS) else None,
         connect_timeout=3,
         tcp_user_timeout=10_000,  # Otherwise we would wait for minutes on a server that has silently disappeared.
     )

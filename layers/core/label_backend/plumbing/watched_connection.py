@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Generator
-from typing import Any
+from typing import Any, ClassVar
 
 import psycopg
 
@@ -11,6 +11,8 @@ SUSPECT_SECONDS = 1.0
 
 class WatchedConnection(psycopg.Connection[dict[str, Any]]):
     """Ends a long wait only if a new connection gets no answer either, because a statement may simply be slow."""
+
+    _answered_at: ClassVar[float] = 0  # On any connection, so that many that wait for one lock do not each connect.
 
     def wait[T](self, gen: Generator[Any, Any, T], *args: Any, **kwargs: Any) -> T:
         return super().wait(self._watching(gen), *args, **kwargs)
@@ -23,11 +25,12 @@ class WatchedConnection(psycopg.Connection[dict[str, Any]]):
             wanted = next(exchange)
             while True:
                 ready = yield wanted
-                if not ready and time.monotonic() > look_at:
+                if not ready and time.monotonic() > max(look_at, self._answered_at + SUSPECT_SECONDS):
                     self._check_server()
                     look_at = time.monotonic() + (patience := patience * 2)
                 wanted = exchange.send(ready)
         except StopIteration as end:
+            WatchedConnection._answered_at = time.monotonic()
             result: T = end.value
             return result
 
