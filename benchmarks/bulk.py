@@ -22,6 +22,7 @@ TASKS = 100_000
 SPARE_TASKS = 20_000  # For the annotators.
 ANNOTATORS = 4
 THINKING_SECONDS = 0.2
+MIN_APPROVALS_A_SECOND = 500
 MAX_WAIT_SECONDS = 5  # Of an annotator, for `next` and `submit` together.
 ITEM = {"subject": "张三", "predicate": "任职于", "object": "华为", "sourceSnippet": "张三任职于华为"}
 
@@ -59,12 +60,14 @@ def _watched(name: str, annotators: list[User], problems: list[str]) -> Iterator
         problems.append(f"{name}: annotators were held up")
 
 
-def _run(stack: Stack, action: str, **order: object) -> list[str]:
+def _run(stack: Stack, action: str, count: int = TASKS, **order: object) -> list[str]:
+    began = time.monotonic()
     asked = stack.call("POST", "tasks/bulk", action=action, **order)
     ended = until(lambda: (found := stack.call("GET", f"tasks/bulk/{asked['id']}"))["status"] != "RUNNING" and found)
     checks = {
         "was no job": asked.get("pending"),
-        "did not finish": ended["status"] == "DONE" and ended["done"] >= TASKS,
+        "did not finish": ended["status"] == "DONE" and ended["done"] >= count,
+        "was too slow": action != "APPROVE" or ended["done"] / (time.monotonic() - began) >= MIN_APPROVALS_A_SECOND,
     }
     return [f"{action} {problem}" for problem, passed in checks.items() if not passed]
 
@@ -96,6 +99,41 @@ def _submit_for_them(stack: Stack, source_id: int) -> None:
         )
 
 
+def _submit_pairs_for_them(stack: Stack, source_id: int) -> None:
+    """Gives each approved extraction a submitted QA task with one pair, and so leaves the workers nothing to draft."""
+    with psycopg.connect(stack.owner_url) as connection:
+        connection.execute("LOCK TABLE job")  # Or a worker might draft for one of them meanwhile.
+        connection.execute("ANALYZE annotation_task, fact")
+        connection.execute(
+            """WITH extraction AS (
+                   UPDATE annotation_task SET qa_status = 'DONE'
+                   WHERE source_id = %s AND qa_status = 'PENDING'
+                       AND id NOT IN (SELECT target_id FROM job WHERE kind = 'GENERATE_QA') RETURNING *),
+               task AS (
+                   INSERT INTO annotation_task (company_id, project_id, source_id, unit_id, data_type, phase, task_type,
+                                                status, submitted_at, claimed_by, contributor_ids)
+                   SELECT company_id, project_id, source_id, unit_id, data_type, 'QA_GENERATION', task_type,
+                       'SUBMITTED', now(), claimed_by, contributor_ids
+                   FROM extraction ORDER BY id RETURNING *),
+               pair AS (
+                   SELECT task.*, fact.id AS fact_id, '张三在哪里任职？' || task.id AS question, '华为。' AS answer
+                   FROM task JOIN extraction USING (unit_id) JOIN fact ON fact.task_id = extraction.id),
+               result AS (
+                   INSERT INTO annotation_result (company_id, task_id, result_json, revision, submitted_by)
+                   SELECT company_id, id, jsonb_build_object('items', jsonb_build_array(jsonb_build_object(
+                       'question', question, 'answer', answer, 'factIds', ARRAY[fact_id]))), 1, claimed_by
+                   FROM pair),
+               sample AS (
+                   INSERT INTO training_dataset (company_id, project_id, source_id, task_id, sample_type, pair_index,
+                                                 question, answer, glm_format_json)
+                   SELECT company_id, project_id, source_id, id, 'TEXT', 0, question, answer, '{}' FROM pair
+                   RETURNING id, task_id)
+               INSERT INTO sample_fact (company_id, sample_id, fact_id)
+               SELECT company_id, sample.id, fact_id FROM sample JOIN pair ON pair.id = sample.task_id""",
+            (source_id,),
+        )
+
+
 def main() -> int:
     problems: list[str] = []
     print(f"{'Action':<12}{'Seconds':>9}{'Rounds':>9}{'Failed':>9}{'p50 ms':>9}{'p95 ms':>9}{'Max ms':>9}")
@@ -114,6 +152,13 @@ def main() -> int:
         _submit_for_them(stack, worked_on)
         with watched("APPROVE"):
             problems += _run(stack, "APPROVE", filter={"sourceId": worked_on, "phase": "EXTRACTION"})
+        _submit_pairs_for_them(stack, worked_on)
+        with watched("APPROVE QA"):
+            wanted = {"sourceId": worked_on, "phase": "QA_GENERATION"}
+            problems += _run(stack, "APPROVE", TASKS * 9 // 10, filter=wanted)
+        approved = stack.call("GET", "stats")["stages"]["tasks"]["QA_GENERATION"]["APPROVED"]
+        assert stack.call("GET", "training/samples")["total"] == approved
+        print(f"{approved:,} QA tasks were approved.")
     print("\n".join(problems) or "Every target was met.")
     return bool(problems)
 

@@ -139,6 +139,37 @@ def test_the_review_of_a_fact_or_a_sample_is_found_without_reading_the_other_app
     assert rows_read(young)["task_approval"] - before < ROWS / 2
 
 
+@pytest.mark.parametrize(
+    ("is_prepared", "is_analyzed"), [("", False), ("true", True)], ids=["planned each time", "prepared"]
+)
+def test_automatic_work_on_a_unit_does_not_read_the_other_units(young, is_prepared, is_analyzed, monkeypatch):
+    """A prepared statement keeps a plan that was made for small tables until they are analysed."""
+    company = Company(young)
+    qa_task_id = company.claimed(company.qa_task(items=[fact(f"P{n}", "knows", "Q") for n in range(ROWS // 2)]))
+    pairs = [{"question": f"{n}?", "answer": "答", "itemIndexes": [n]} for n in range(ROWS // 2)]
+    company.annotator.post(f"qa/{qa_task_id}/submit", items=pairs)
+    company.reviewer.post(f"qa/{qa_task_id}/approve")
+    company.source("\n".join([json.dumps({"text": TEXT})] * ROWS), "free.jsonl", createTasks="MANUAL")
+    company.configure(review_extraction="AUTO", review_qa="AUTO")
+    units = 20
+
+    def approve_units(name):
+        items = [fact(f"{name}{n}", "works at", "Firm") | {"sourceSnippet": f"{name}{n}: Firm"} for n in range(units)]
+        records = (json.dumps({"text": item["sourceSnippet"], "items": [item]}) for item in items)
+        source = company.source("\n".join(records), f"{name}.jsonl", createTasks="MANUAL")
+        young.work()
+        assert company.admin.get("training/samples", sourceId=source["id"])["total"] == units
+
+    approve_units("Ann")
+    if is_analyzed:
+        young.sql("ANALYZE")
+    before = rows_read(young)
+    monkeypatch.setenv(database.PREPARE_STATEMENTS, is_prepared)
+    approve_units("Bob")
+    read = {table: count - before[table] for table, count in rows_read(young).items()}
+    assert {table: count for table, count in read.items() if count > units * ROWS / 4} == {}
+
+
 def test_asking_for_suggestions_reads_rows_in_step_with_their_number(young, monkeypatch):
     monkeypatch.setattr(suggestions, "JOBS_FOR_EACH_SLOT", 1)
     with serving(young, "chat") as chat:

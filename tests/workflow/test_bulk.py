@@ -42,6 +42,33 @@ def test_a_bulk_approval_leaves_out_the_callers_own_work_and_says_so(company, ot
     assert reasons(company.bulk("APPROVE", company.reviewer, filter={})) == {own: "SELF_REVIEW_NOT_ALLOWED"}
 
 
+def test_tasks_that_are_approved_together_each_get_their_own_approval_facts_and_samples(company):
+    company.configure(review_extraction="SELF")
+    qa_ids = [company.qa_submitted(items=[WORKS_AT | {"subject": name}]) for name in ("甲", "乙")]
+    first, own, last = company.tasks(3)
+    company.submitted(first, [WORKS_AT, LOCATED_IN])
+    company.submitted(own, [LOCATED_IN], by=company.reviewer)
+    company.submitted(last, [WORKS_AT])
+    assert company.bulk("APPROVE", company.reviewer, filter={})["done"] == 5
+
+    facts = [one for one in company.admin.get("graph/facts")["items"] if one["taskId"] >= first]
+    assert sorted((one["taskId"], one["object"], one["reviewMode"]) for one in facts) == sorted(
+        [
+            (first, "华为", "INDEPENDENT"),
+            (first, "深圳", "INDEPENDENT"),
+            (own, "深圳", "SELF"),
+            (last, "华为", "INDEPENDENT"),
+        ]
+    )
+    for table, task_ids in (("fact", [first, own, last]), ("training_dataset", qa_ids)):
+        query = f"""SELECT DISTINCT made.task_id, approval.task_id AS approved
+                    FROM {table} made JOIN task_approval approval ON approval.id = made.approval_id
+                    WHERE made.task_id = ANY(%s) ORDER BY 1"""
+        assert company.stack.sql(query, task_ids) == [{"task_id": id, "approved": id} for id in task_ids]
+    company.stack.work()
+    assert company.admin.get("tasks", phase="QA_GENERATION", status="UNCLAIMED")["total"] == 3
+
+
 def test_a_bulk_approval_of_a_correction_names_the_batches(company):
     task_id = company.task()
     company.finished(task_id)
@@ -170,6 +197,7 @@ def test_a_job_that_breaks_off_or_runs_out_of_time_goes_on_where_it_was(company,
 
 def test_a_request_that_runs_out_of_time_leaves_the_rest_to_the_job(company, monkeypatch):
     monkeypatch.setattr(actions, "MAX_SECONDS", 0)
+    monkeypatch.setattr(actions, "GROUP_ITEMS", 1)
     reply = company.bulk("APPROVE", ids=[*map(company.submitted, company.tasks(2)), 10**12])
     assert counts(reply) == ("RUNNING", 3, 1, 0)
     company.stack.work()

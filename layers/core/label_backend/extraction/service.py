@@ -31,7 +31,7 @@ def regenerate_qa(tx: Tx, task_id: int, request: Regeneration) -> LoadedTask:
     if request.generator is Generator.MODEL:
         company_ai.require_model(tx, Text("Use ⟦templates¦TEMPLATE⟧.", "请改用⟦模板¦ TEMPLATE⟧。"))
     states.RETRY_QA.apply(task.qa_status)
-    qa_requests.request(tx, task, at_once=True, generator=request.generator)
+    qa_requests.request(tx, [task], at_once=True, generator=request.generator)
     return loading.read(tx, task_id)
 
 

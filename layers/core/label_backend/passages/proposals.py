@@ -16,6 +16,7 @@ from label_backend.qa.models import MAX_REWORDINGS, EditedPair
 from label_backend.workflow.models import MAX_ITEMS
 from label_backend.workflow.sizes import Capacity
 
+_PAIR = TypeAdapter(EditedPair)
 _INCOMPLETE = Text("It lacks a question or an answer.", "缺少问题或答案。")
 _NO_QUOTE = Text("It quotes no evidence.", "没有引用证据。")
 _MISQUOTED = Text("One of its quotes is not in the passage.", "有引文不在原文中。")
@@ -25,7 +26,7 @@ _UNFIT = Text("It is too long, or cannot be stored.", "内容过长或无法保�
 
 def judged(entries: Sequence[object], text: str) -> list[Json | Text]:
     """Returns, for each entry, its pair in stored form or the reason to drop it."""
-    finder, capacity, adapter, asked = Finder(text), Capacity(), TypeAdapter(EditedPair), set[str]()
+    finder, capacity, asked = Finder(text), Capacity(), set[str]()
 
     def judge(entry: object) -> Json | Text:
         question, answer = replies.words(entry, "question"), replies.words(entry, "answer")
@@ -45,7 +46,7 @@ def judged(entries: Sequence[object], text: str) -> list[Json | Text]:
             "rewordings": rewordings[:MAX_REWORDINGS],
         }
         try:
-            (pair,) = quotes.stored([validate(adapter, given)], text, required=True)
+            (pair,) = quotes.stored([validate(_PAIR, given)], text, required=True)
         except Refusal:
             return _UNFIT
         asked.add(fold(question))

@@ -22,7 +22,7 @@ from label_backend.workflow import (
     steps,
     store as tasks,
 )
-from label_backend.workflow.models import MAX_ITEMS, Generator, QaStatus, TaskStatus
+from label_backend.workflow.models import MAX_ITEMS, QaStatus, TaskStatus
 from label_backend.workflow.rows import TaskRow
 
 
@@ -67,12 +67,7 @@ def _deliver(tx: Tx, task: TaskRow, call: Call, pairs: list[Json], dropped: int)
             offered = earlier + [pair for pair in pairs if pair not in earlier]
             results.credit_model(tx, task.id, call.model, call.prompt_sha256, offered[-MAX_ITEMS:])
             return
-        before = results.read(tx, task.id)
-        # The first draft keeps revision 0, so that it never makes a holder's first save conflict.
-        result = results.write(tx, task.id, pairs, before.revision + 1 if before.id else 0)
-        results.set_generator(tx, task.id, Generator.MODEL)
-        results.count_dropped(tx, task.id, dropped - before.dropped)
-        results.credit_model(tx, task.id, call.model, call.prompt_sha256, pairs)
+        result = results.write_draft(tx, task.id, results.Drafted(pairs, dropped, call.model, call.prompt_sha256))
         is_free = task.status is TaskStatus.UNCLAIMED and not (task.reject_reason or task.reopen_reason)
         if automatic and is_free and not projects.find(tx, task.project_id).archived:
             steps.submit_unheld_locked(tx, task, result, at_once=False)

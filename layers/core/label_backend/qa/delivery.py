@@ -1,7 +1,5 @@
 """Puts drafted pairs into the extraction's one QA task."""
 
-from dataclasses import dataclass, replace
-
 from label_backend.datasets.samples.models import SampleStatus
 from label_backend.graph.facts import store as facts
 from label_backend.plumbing.database import Json, Tx
@@ -11,16 +9,9 @@ from label_backend.qa.pairs import samples_of
 from label_backend.qa.planning import DraftPlan
 from label_backend.workflow import access, result_store as results, sizes, states, steps, store as tasks
 from label_backend.workflow.causes import Cause, Why
-from label_backend.workflow.models import Generator, TaskStatus
+from label_backend.workflow.models import TaskStatus
+from label_backend.workflow.result_store import Drafted
 from label_backend.workflow.rows import TaskRow
-
-
-@dataclass(frozen=True)
-class Drafted:
-    pairs: list[Json]
-    dropped: int = 0
-    model: str | None = None
-    prompt_sha256: str | None = None
 
 
 def deliver(tx: Tx, extraction: TaskRow, plan: DraftPlan, drafted: Drafted, *, automatic: bool) -> None:
@@ -33,18 +24,20 @@ def deliver(tx: Tx, extraction: TaskRow, plan: DraftPlan, drafted: Drafted, *, a
         task = access.find(tx, plan.qa_task.id, lock=True)
         result = results.read(tx, task.id)
         earlier = _submittable(tx, task, plan, result.items)
-        drafted = _fitted(replace(drafted, pairs=_submittable(tx, task, plan, drafted.pairs)), earlier)
+        drafted = _fitted(drafted._replace(pairs=_submittable(tx, task, plan, drafted.pairs)), earlier)
         task = _add(tx, task, plan, earlier, drafted, result.revision + 1)
+        result = results.read(tx, task.id)
     else:
         drafted = _fitted(drafted, [])
-        task = _open(tx, extraction, drafted)
+        task = access.find(tx, tasks.insert_qa_task(tx, extraction.id, drafted.model))
+        result = results.write_draft(tx, task.id, drafted)
     # Only a person may submit a draft that a person has worked on, or work that someone rejected or cancelled.
     is_untouched = not (task.contributor_ids or task.past_contributor_ids or _was_sent_back(task))
     if automatic and drafted.pairs and task.status == TaskStatus.UNCLAIMED and is_untouched:
-        steps.submit_unheld_locked(tx, task, results.read(tx, task.id), at_once=False)
+        steps.submit_unheld_locked(tx, task, result, at_once=False)
     else:  # Check the pairs now, so that whoever opens the task need not wait for the checks.
         cited = facts.citable(tx, task.unit_id)
-        checks.findings(tx, task.id, results.read(tx, task.id), cited, checks.SUBMIT_BUDGET)
+        checks.findings(tx, task.id, result, cited, checks.SUBMIT_BUDGET)
 
 
 def _fitted(drafted: Drafted, earlier: list[Json]) -> Drafted:
@@ -59,22 +52,13 @@ def _fitted(drafted: Drafted, earlier: list[Json]) -> Drafted:
         and len(pair["answer"]) <= MAX_ANSWER_CHARS
         and capacity.try_add(pair)
     ]
-    return replace(drafted, pairs=pairs, dropped=drafted.dropped + len(drafted.pairs) - len(pairs))
+    return drafted._replace(pairs=pairs, dropped=drafted.dropped + len(drafted.pairs) - len(pairs))
 
 
 def _was_sent_back(task: TaskRow) -> bool:
     cause = task.why_reopened and task.why_reopened.cause
     only_for_new_pairs = cause in (Cause.FACTS_CORRECTED, Cause.FACT_RETRACTED)
     return bool(task.reject_reason or (task.reopen_reason and not only_for_new_pairs))
-
-
-def _open(tx: Tx, extraction: TaskRow, drafted: Drafted) -> TaskRow:
-    task_id = tasks.insert_qa_task(tx, extraction.id, drafted.model)
-    generator = Generator.MODEL if drafted.model else Generator.TEMPLATE
-    results.write(tx, task_id, drafted.pairs, 0, generator=generator, dropped=drafted.dropped)
-    if drafted.model:
-        results.credit_model(tx, task_id, drafted.model, drafted.prompt_sha256, drafted.pairs)
-    return access.find(tx, task_id)
 
 
 def _submittable(tx: Tx, task: TaskRow, plan: DraftPlan, pairs: list[Json]) -> list[Json]:

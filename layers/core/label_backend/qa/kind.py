@@ -22,7 +22,7 @@ from label_backend.sources.rows import ImageUnitRow
 from label_backend.workflow import access, versions
 from label_backend.workflow.kinds import TaskKind
 from label_backend.workflow.loading import LoadedTask
-from label_backend.workflow.review import Approved, Verdict
+from label_backend.workflow.review import Approved, Outcome, Verdict
 from label_backend.workflow.rows import ResultRow, TaskRow
 
 
@@ -68,24 +68,20 @@ class PairTask(TaskKind):
         clean = [sample.item_json for sample, pair in new if not pair.warnings]
         return None if len(clean) == len(new) else clean
 
-    def approve(self, tx: Tx, approved: Approved, *, at_once: bool) -> tuple[TaskRow, list[int]]:
+    def approve(self, tx: Tx, approvals: Sequence[Approved], *, at_once: bool) -> list[Outcome]:
         """Approves the pairs' samples, and withdraws those that only an earlier approval had."""
-        task, result, verdict = approved.task, approved.result, approved.verdict
-        if approved.submitted is not None:
-            _submit(tx, task, result.items, approved.corrector_of)
-        matched, left = versions.match(samples.of_task(tx, task.id), result.items)
-        new = [sample for sample in matched if sample and sample.status is SampleStatus.PENDING_REVIEW]
-        if approved.part is not None:
-            new = list(filter(None, versions.match(new, approved.part)[0]))
-        samples.approve(tx, [sample.id for sample in new], states.APPROVE, verdict.reviewer_id, approved.id)
-        confirmed = [sample.id for sample in matched if sample and _is_improved(sample, verdict)]
-        samples.approve(tx, confirmed, states.CONFIRM, verdict.reviewer_id, approved.id)
-        if approved.part is None:
-            samples.release(tx, [sample.id for sample in matched if sample and sample.status is SampleStatus.HELD])
-        if replaced := [sample.id for sample in left if sample.status in (SampleStatus.APPROVED, SampleStatus.HELD)]:
-            user_id = verdict.reviewer_id or result.submitted_by
-            recall.withdraw_in_review(tx, replaced, WithdrawalCause.CORRECTED, user_id)
-        return task, replaced
+        for approved in approvals:
+            if approved.submitted is not None:
+                _submit(tx, approved.task, approved.result.items, approved.corrector_of)
+        known = samples.of_tasks(tx, [approved.task.id for approved in approvals])
+        outcomes, approval_ids = [], dict[int, int]()
+        for approved in approvals:
+            matched, left = versions.match(known[approved.task.id], approved.result.items)
+            approval_ids |= dict.fromkeys(_newly_approved(approved, matched), approved.id)
+            withdrawn = _settle_earlier(tx, approved, list(filter(None, matched)), left)
+            outcomes.append(Outcome(approved.task, approved.result, withdrawn))
+        samples.approve(tx, approval_ids, states.APPROVE, approvals[0].verdict.reviewer_id)
+        return outcomes
 
     def reject(self, tx: Tx, task: TaskRow, result: ResultRow, reviewer: Caller, reason: str) -> list[int]:
         """Rejects the waiting samples, and withdraws those of this submission that the policy AUTO had approved."""
@@ -111,11 +107,33 @@ class FactQa(PairTask):
         pairs = indexed(loaded.result.items, cited) if pairs is None else pairs
         return stored(pairs, cited, may_cite_retracted=use is Use.CHECK)
 
-    def approve(self, tx: Tx, approved: Approved, *, at_once: bool) -> tuple[TaskRow, list[int]]:
-        if approved.part is None:  # After an automatic approval, the sweeper enqueues the job for any new pairs.
-            is_awaited = at_once and approved.verdict.reviewer is not None
-            redrafts.resume(tx, approved.task, approved.result.items, at_once=is_awaited)
-        return super().approve(tx, approved, at_once=at_once)
+    def approve(self, tx: Tx, approvals: Sequence[Approved], *, at_once: bool) -> list[Outcome]:
+        for approved in approvals:
+            if approved.part is None:  # After an automatic approval, the sweeper enqueues the job for any new pairs.
+                is_awaited = at_once and approved.verdict.reviewer is not None
+                redrafts.resume(tx, approved.task, approved.result.items, at_once=is_awaited)
+        return super().approve(tx, approvals, at_once=at_once)
+
+
+def _newly_approved(approved: Approved, matched: Sequence[TaskSampleRow | None]) -> list[int]:
+    waiting = [sample for sample in matched if sample and sample.status is SampleStatus.PENDING_REVIEW]
+    chosen = waiting if approved.part is None else filter(None, versions.match(waiting, approved.part)[0])
+    return [sample.id for sample in chosen]
+
+
+def _settle_earlier(
+    tx: Tx, approved: Approved, kept: Sequence[TaskSampleRow], left: Sequence[TaskSampleRow]
+) -> list[int]:
+    """Confirms the samples that earlier approvals made and this one keeps. Withdraws the others, and returns them."""
+    verdict = approved.verdict
+    confirmed = {sample.id: approved.id for sample in kept if _is_improved(sample, verdict)}
+    samples.approve(tx, confirmed, states.CONFIRM, verdict.reviewer_id)
+    if approved.part is None:
+        samples.release(tx, [sample.id for sample in kept if sample.status is SampleStatus.HELD])
+    if replaced := [sample.id for sample in left if sample.status in (SampleStatus.APPROVED, SampleStatus.HELD)]:
+        user_id = verdict.reviewer_id or approved.result.submitted_by
+        recall.withdraw_in_review(tx, replaced, WithdrawalCause.CORRECTED, user_id)
+    return replaced
 
 
 def _is_improved(sample: TaskSampleRow, verdict: Verdict) -> bool:

@@ -28,7 +28,7 @@ def request(tx: Tx, extraction: TaskRow, retracted_id: int) -> Redraft | None:
         return None
     tasks.update(tx, task, redraft_fact_ids=sorted({*task.redraft_fact_ids, *unpaired}))
     if task.status not in WAITING:
-        qa_requests.request_more(tx, extraction, [fact.id for fact in every], at_once=True)
+        _request_more(tx, extraction, every, at_once=True)
     return Redraft(fact_ids=sorted(unpaired), task_id=task.id, task_status=task.status)
 
 
@@ -41,10 +41,14 @@ def resume(tx: Tx, task: TaskRow, pairs: Sequence[Json], *, at_once: bool) -> No
     tasks.update(tx, task, redraft_fact_ids=sorted(unpaired))
     if unpaired and (found := tasks.extraction_of(tx, task.unit_id)):
         extraction = access.find(tx, found.id, lock=True)
-        qa_requests.request_more(tx, extraction, [fact.id for fact in every], at_once=at_once)
+        _request_more(tx, extraction, every, at_once=at_once)
 
 
 def uncovered(every: Sequence[FactRow], pairs: Sequence[Json]) -> set[int]:
     """Returns the active facts that no pair cites, not counting the pairs that cite a retracted fact."""
     live = {fact.id for fact in every if not fact.retracted}
     return live.difference(*(pair["factIds"] for pair in pairs if live.issuperset(pair["factIds"])))
+
+
+def _request_more(tx: Tx, extraction: TaskRow, every: Sequence[FactRow], *, at_once: bool) -> None:
+    qa_requests.request(tx, [qa_requests.note_paired(tx, extraction, [fact.id for fact in every])], at_once=at_once)

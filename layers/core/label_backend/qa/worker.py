@@ -12,7 +12,6 @@ from label_backend.plumbing.database import Tx
 from label_backend.plumbing.messages import Text
 from label_backend.plumbing.storage import SOURCE_BUCKET
 from label_backend.qa import delivery, planning, writing
-from label_backend.qa.delivery import Drafted
 from label_backend.qa.planning import DraftPlan
 from label_backend.qa.templates import images, rivals
 from label_backend.qa.templates.drafting import Draft, draft_pairs
@@ -20,6 +19,7 @@ from label_backend.sources import keys
 from label_backend.sources.rows import ImageUnitRow, UnitRow
 from label_backend.workflow import access, locks, qa_requests, review, states, store as tasks
 from label_backend.workflow.models import Generator, Phase, QaStatus
+from label_backend.workflow.result_store import Drafted
 from label_backend.workflow.rows import TaskRow
 
 

@@ -24,6 +24,7 @@ from label_backend.workflow.rows import TaskRow
 
 FACTS_AT_ONCE = 40
 _CHARS_AT_ONCE = 12_000
+_PAIR = TypeAdapter(EditedPair)
 
 
 @dataclass(frozen=True)
@@ -98,12 +99,12 @@ def _chunks(facts: list[FactRow]) -> list[list[FactRow]]:
 
 def usable(entries: Sequence[object], facts: Mapping[int, Json]) -> Iterator[Json]:
     """Yields the entries that are whole pairs. `facts` has the items that the model was given, by their ids."""
-    adapter, fact_ids = TypeAdapter(EditedPair), list(facts)
+    fact_ids = list(facts)
     stated = "\n".join(value for item in facts.values() for value in item.values() if isinstance(value, str))
     for entry in backslashes.restored(entries[:MAX_ITEMS], stated):
         written = {name: replies.words(entry, name) for name in ("question", "answer")}
         with suppress(Invalid):
-            pair = validate(adapter, written | {"itemIndexes": _indexes(entry, len(facts))})
+            pair = validate(_PAIR, written | {"itemIndexes": _indexes(entry, len(facts))})
             if pair.item_indexes and max(pair.item_indexes) < len(facts):
                 yield pair.stored(fact_ids)
 

@@ -11,7 +11,7 @@ from label_backend.plumbing.identity import Caller
 from label_backend.plumbing.models import Model
 from label_backend.workflow.loading import LoadedTask
 from label_backend.workflow.models import Kind
-from label_backend.workflow.review import Approved
+from label_backend.workflow.review import Approved, Outcome
 from label_backend.workflow.rows import ResultRow, TaskRow
 
 # Given as names, not imported: each kind imports the workflow, and a Lambda function loads only the kinds that it uses.
@@ -37,8 +37,8 @@ class TaskKind(ABC):
         """Checks `given`, or the saved items if it is None, and returns the stored form. A draft may be incomplete."""
 
     @abstractmethod
-    def approve(self, tx: Tx, approved: Approved, *, at_once: bool) -> tuple[TaskRow, list[int]]:
-        """Stores the approval's output, such as facts. Returns the task, and the ids of any withdrawn samples.
+    def approve(self, tx: Tx, approvals: Sequence[Approved], *, at_once: bool) -> list[Outcome]:
+        """Stores the output of approvals that share a verdict, such as facts. First approvals share their statements.
 
         With `at_once`, a follow-up job is enqueued now. Otherwise it waits until the company's job limit allows it.
         """

@@ -2,8 +2,9 @@
 
 1. `samples`, if the step can withdraw approved samples. Choosing a batch's samples takes this lock too, so that each
    sees the other's changes.
-2. `questions`, if the step compares its pairs' questions with the rest of the project's.
-3. The source, if the step can change the source's status. Several are locked by ascending id.
+2. The source, if the step can change the source's status. Several are locked by ascending id.
+3. `questions`, if the step compares its pairs' questions with the rest of the project's. Before the source, it would
+   make each such step queue twice: behind the others, while each of those queues for a busy source.
 4. The task. With the source locked, a unit's other tasks may follow in any order.
 
 When a block that has locked sources ends, it refreshes their status, unless the caller says that it cannot change.
@@ -28,12 +29,12 @@ def lock_samples(tx: Tx) -> None:
 
 @contextmanager
 def source_and_task(tx: Tx, task: TaskRow, *, samples: bool = False, questions: bool = False) -> Iterator[TaskRow]:
-    """Takes the requested named locks, then locks the source and the task. Yields the task, read again."""
+    """Locks the source and the task, with the requested named locks. Yields the task, read again."""
     if samples:
         lock_samples(tx)
+    source = sources.find(tx, task.source_id, lock=True)
     if questions:
         tx.lock("questions", task.project_id)
-    source = sources.find(tx, task.source_id, lock=True)
     yield access.find(tx, task.id, lock=True)
     progress_store.refresh(tx, source)
 

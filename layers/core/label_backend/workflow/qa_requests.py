@@ -4,6 +4,9 @@ A single approval enqueues its job at once. After many approvals, only a few of 
 any time, as with suggestions.
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from label_backend.ai import company_ai
 from label_backend.jobs import service as jobs, store as job_store
 from label_backend.jobs.kinds import JobKind
@@ -13,22 +16,29 @@ from label_backend.workflow.models import Generator, Kind, QaStatus
 from label_backend.workflow.rows import TaskRow
 
 
-def request(tx: Tx, task: TaskRow, *, at_once: bool, generator: Generator | None = None) -> TaskRow:
-    """Requests pairs for a locked task. A pending request is enough, because its job reads the latest facts."""
-    if task.qa_status == QaStatus.PENDING:
-        return task
-    task = store.update(tx, task, qa_status=states.QUEUE_QA.apply(task.qa_status), qa_error=None)
-    if at_once:
+def request(
+    tx: Tx, tasks: Sequence[TaskRow], *, at_once: bool, generator: Generator | None = None
+) -> dict[int, TaskRow]:
+    """Requests pairs for locked tasks, and returns the changed ones by their ids.
+
+    A request that is already pending is enough, because its job reads the latest facts.
+    """
+    changed = {
+        task.id: replace(task, qa_status=states.QUEUE_QA.target, qa_error=None)
+        for task in tasks
+        if task.qa_status in states.QUEUE_QA.origins
+    }
+    if changed:
+        store.update_many(tx, list(changed), qa_status=states.QUEUE_QA.target, qa_error=None)
+    if changed and at_once:
         generator = generator if company_ai.has_model(tx) else Generator.TEMPLATE
-        jobs.enqueue(tx, JobKind.GENERATE_QA, task.id, {"generator": generator})
-    return task
+        jobs.enqueue_many(tx, JobKind.GENERATE_QA, list(changed), {"generator": generator})
+    return changed
 
 
-def request_more(tx: Tx, task: TaskRow, earlier_fact_ids: list[int], *, at_once: bool) -> TaskRow:
-    """Calls `request`, but marks the facts that have had pairs, so that pairs which a person removed stay removed."""
-    if task.qa_status == QaStatus.DONE:
-        task = store.update(tx, task, last_paired_fact_id=max(earlier_fact_ids))
-    return request(tx, task, at_once=at_once)
+def note_paired(tx: Tx, task: TaskRow, fact_ids: list[int]) -> TaskRow:
+    """Marks the facts that have had pairs, so that pairs which a person removed stay removed at the next request."""
+    return store.update(tx, task, last_paired_fact_id=max(fact_ids)) if task.qa_status == QaStatus.DONE else task
 
 
 def enqueue_pending(tx: Tx) -> None:

@@ -1,20 +1,20 @@
-"""A task's stored items, and the record of their approval."""
+"""A task's stored items, and what a model had proposed for it."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from label_backend.config.models import ReviewMode
 from label_backend.plumbing.database import Json, Tx, json_rows
 from label_backend.plumbing.planned import Call, Planned
 from label_backend.sources.rows import SuggestionRow
 from label_backend.workflow import outcomes
-from label_backend.workflow.models import Generator, Phase, TaskStatus
+from label_backend.workflow.models import Generator, TaskStatus
 from label_backend.workflow.rows import ResultRow, TaskRow
 
 _COLUMNS = "id, revision, is_final, submitted_by, generator, dropped"
 READ = Planned(f"SELECT {_COLUMNS}, result_json->'items' AS items FROM annotation_result WHERE task_id = %(id)s")
 _WRITE = Planned(
-    f"""INSERT INTO annotation_result (task_id, result_json, revision, submitted_by, generator, dropped)
-        VALUES (%(task_id)s, %(json)s::jsonb, %(revision)s, %(submitted_by)s, %(generator)s::text, %(dropped)s)
+    f"""INSERT INTO annotation_result (task_id, result_json, revision, submitted_by)
+        VALUES (%(task_id)s, %(json)s::jsonb, %(revision)s, %(submitted_by)s)
         ON CONFLICT (company_id, task_id) DO UPDATE SET
             result_json = excluded.result_json, revision = excluded.revision, submitted_by = excluded.submitted_by
         RETURNING {_COLUMNS}"""
@@ -25,18 +25,60 @@ def read(tx: Tx, task_id: int) -> ResultRow:
     return ResultRow.of(tx.call(READ(id=task_id))[0] or {})
 
 
-def write(tx: Tx, task_id: int, items: Sequence[Json], revision: int, **columns: object) -> ResultRow:
-    return written(tx.call(writing(task_id, items, revision, **columns))[0], items)
+def read_many(tx: Tx, task_ids: list[int]) -> dict[int, ResultRow]:
+    query = f"""SELECT task_id, {_COLUMNS}, result_json->'items' AS items FROM annotation_result
+                WHERE task_id = ANY(%(ids)s::bigint[])"""
+    return {row["task_id"]: ResultRow.of(row) for row in tx.all(query, ids=task_ids)}
 
 
-def writing(task_id: int, items: Sequence[Json], revision: int, **columns: object) -> Call:
-    """Returns the statement that stores items. It takes `submitted_by`, and on insert `generator` and `dropped`."""
-    columns = {"submitted_by": None, "generator": None, "dropped": 0} | columns
-    return _WRITE(task_id=task_id, json={"items": items}, revision=revision, **columns)
+def count_items(tx: Tx, task_ids: list[int]) -> dict[int, int]:
+    query = """SELECT task_id, jsonb_array_length(result_json->'items') FROM annotation_result
+               WHERE task_id = ANY(%(ids)s::bigint[])"""
+    return dict(tx.tuples(query, ids=task_ids))
+
+
+def write(tx: Tx, task_id: int, items: Sequence[Json], revision: int, submitted_by: int | None = None) -> ResultRow:
+    return written(tx.call(writing(task_id, items, revision, submitted_by))[0], items)
+
+
+def writing(task_id: int, items: Sequence[Json], revision: int, submitted_by: int | None) -> Call:
+    """Returns the statement that stores items."""
+    return _WRITE(task_id=task_id, json={"items": items}, revision=revision, submitted_by=submitted_by)
 
 
 def written(row: Json | None, items: Sequence[Json]) -> ResultRow:
     return ResultRow.of((row or {}) | {"items": items})
+
+
+class Drafted(NamedTuple):
+    """Pairs that a model has written or, if there is no `model`, templates."""
+
+    pairs: list[Json]
+    dropped: int = 0
+    model: str | None = None
+    prompt_sha256: str | None = None
+
+
+def write_draft(tx: Tx, task_id: int, draft: Drafted) -> ResultRow:
+    """Replaces the task's items. A first draft has revision 0, so that it never makes a first save conflict."""
+    row = tx.one(
+        f"""INSERT INTO annotation_result AS r
+                (task_id, result_json, revision, generator, dropped, model, prompt_sha256, model_items)
+            VALUES (%(id)s, %(json)s, 0, %(generator)s, %(dropped)s, %(model)s, %(prompt)s, %(model_items)s)
+            ON CONFLICT (company_id, task_id) DO UPDATE SET
+                result_json = excluded.result_json, revision = r.revision + 1, submitted_by = NULL,
+                generator = excluded.generator, dropped = excluded.dropped, model = excluded.model,
+                prompt_sha256 = excluded.prompt_sha256, model_items = excluded.model_items
+            RETURNING {_COLUMNS}""",
+        id=task_id,
+        json={"items": draft.pairs},
+        generator=Generator.MODEL if draft.model else Generator.TEMPLATE,
+        dropped=draft.dropped,
+        model=draft.model,
+        prompt=draft.prompt_sha256,
+        model_items=json_rows(draft.pairs) if draft.model else None,
+    )
+    return written(row, draft.pairs)
 
 
 def write_many(tx: Tx, items: dict[int, list[Json]], final_ids: Sequence[int] = ()) -> None:
@@ -79,50 +121,16 @@ def set_generator(tx: Tx, task_id: int, generator: Generator | None) -> None:
     tx.run(query, id=task_id, generator=generator)
 
 
-def finalize(
-    tx: Tx,
-    task: TaskRow,
-    result: ResultRow,
-    reviewer_id: int | None,
-    mode: ReviewMode,
-    submitted: Sequence[Json] | None,
-) -> int:
-    """Records an approval and returns its id. A model's proposal is measured once, and only if a person saw it."""
-    is_seen = bool(reviewer_id or task.contributor_ids)
-    proposed = proposal(tx, task.id) if is_seen and not (task.was_approved and _is_measured(tx, task)) else None
-    counts = dict.fromkeys(outcomes.NAMES) if proposed is None else outcomes.compare(proposed, result.items)
+def mark_final(tx: Tx, task_ids: list[int], measured_ids: list[int]) -> None:
+    """Marks the results as approved, and drops the model's proposals that have now been measured."""
     query = """UPDATE annotation_result SET is_final = true,
-                   model_items = CASE WHEN NOT %(is_seen)s THEN model_items END WHERE task_id = %(id)s"""
-    tx.run(query, id=task.id, is_seen=is_seen)
-    given = None if submitted is None else {"items": submitted}
-    model_pairs = json_rows(proposed) if proposed and task.phase is Phase.QA_GENERATION else None
-    return _record(tx, task, None, reviewer_id, mode, submitted_json=given, model_pairs=model_pairs, **counts)
-
-
-def approve_part(tx: Tx, task: TaskRow, items: Sequence[Json]) -> int:
-    """Records that the policy AUTO approved these items while the others wait. Returns the approval's id."""
-    return _record(tx, task, {"items": items}, None, ReviewMode.AUTO)
+                   model_items = CASE WHEN task_id <> ALL(%(measured_ids)s::bigint[]) THEN model_items END
+               WHERE task_id = ANY(%(ids)s::bigint[])"""
+    tx.run(query, ids=task_ids, measured_ids=measured_ids)
 
 
 def reopen(tx: Tx, task_id: int) -> None:
     tx.run("UPDATE annotation_result SET is_final = false WHERE task_id = %(id)s", id=task_id)
-
-
-def _record(tx: Tx, task: TaskRow, part: Json | None, reviewer_id: int | None, mode: ReviewMode, **more: object) -> int:
-    columns = more | {
-        "reviewed_by": reviewer_id,
-        "review_mode": mode,
-        "edited_by": sorted(task.author_ids),
-    }
-    copied = "task_id, revision, generator, submitted_by, model, prompt_sha256"
-    query = f"""INSERT INTO task_approval (result_json, {copied}, {", ".join(columns)})
-                SELECT coalesce(%(part)s, result_json), {copied}, {", ".join(f"%({name})s" for name in columns)}
-                FROM annotation_result WHERE task_id = %(id)s RETURNING id"""
-    return int(tx.value(query, id=task.id, part=part, **columns))
-
-
-def _is_measured(tx: Tx, task: TaskRow) -> bool:
-    return bool(tx.first("SELECT 1 FROM task_approval WHERE task_id = %(id)s AND kept IS NOT NULL", id=task.id))
 
 
 def proposal(tx: Tx, task_id: int) -> list[Json] | None:

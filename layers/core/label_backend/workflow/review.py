@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from label_backend.config import keys, service as config
 from label_backend.config.models import WEAKEST_FIRST, ReviewMode
@@ -37,6 +38,13 @@ class Verdict:
 UNREVIEWED = Verdict(None, ReviewMode.AUTO, Why(cause=Cause.NOT_REVIEWED))
 
 
+class Submission(NamedTuple):
+    task: TaskRow
+    result: ResultRow
+    before_corrections: list[Json] | None = None
+    """The items that the reviewer was given, if `result` has the reviewer's corrections."""
+
+
 @dataclass(frozen=True)
 class Approved:
     id: int
@@ -53,14 +61,20 @@ class Approved:
         return self.verdict.reviewer_id if is_theirs else None
 
 
+class Outcome(NamedTuple):
+    task: TaskRow
+    result: ResultRow
+    withdrawn_sample_ids: Sequence[int] = ()
+
+
 def is_automatic(tx: Tx, project_id: int, phase: Phase) -> bool:
     return config.value(tx, POLICIES[phase], project_id) == ReviewMode.AUTO
 
 
-def verdict_of(tx: Tx, caller: Caller, task: TaskRow, why: Why | None = None) -> Verdict:
+def verdict_of(tx: Tx, caller: Caller, task: TaskRow) -> Verdict:
     """Returns the caller's verdict, or refuses if they may not approve the locked task. It writes nothing."""
     states.APPROVE.apply(task.status)
-    return Verdict(caller, required_mode(tx, caller, task), why)
+    return Verdict(caller, required_mode(tx, caller, task))
 
 
 def mode_for(tx: Tx, caller: Caller, task: TaskRow) -> ReviewMode | None:

@@ -6,7 +6,6 @@ whose name ends in `_locked` is for a caller that is already inside one of the b
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from label_backend.plumbing.database import NOW, Json, Tx
 from label_backend.plumbing.errors import Code, Invalid, Refusal
@@ -16,7 +15,19 @@ from label_backend.projects import service as projects
 from label_backend.sources import suggestion_store
 from label_backend.sources.rows import SuggestionRow, TextUnitRow
 from label_backend.webhooks import events
-from label_backend.workflow import access, copies, kinds, loading, locks, result_store, review, states, store, versions
+from label_backend.workflow import (
+    access,
+    approval_store,
+    copies,
+    kinds,
+    loading,
+    locks,
+    result_store,
+    review,
+    states,
+    store,
+    versions,
+)
 from label_backend.workflow.causes import Cause, Why
 from label_backend.workflow.loading import LoadedTask
 from label_backend.workflow.models import (
@@ -29,7 +40,7 @@ from label_backend.workflow.models import (
     Submitted,
     TaskStatus,
 )
-from label_backend.workflow.review import Approved, Verdict
+from label_backend.workflow.review import Approved, Outcome, Submission, Verdict
 from label_backend.workflow.rows import ResultRow, TaskRow
 
 
@@ -75,8 +86,13 @@ def approve(
         items = submitted if given is None else kinds.of(task).check_items(tx, loaded, given, complete=True)
         if request.nothing_to_label or submitted:  # Approving the empty list that was submitted is no mistake.
             _check_emptiness(items, request.nothing_to_label)
-        corrected = items if given is not None and versions.differ(items, submitted) else None
-        return replace(loaded, **approve_locked(tx, task, loaded.result, verdict, corrected, at_once=True)._asdict())
+        submission = Submission(task, loaded.result)
+        if given is not None and versions.differ(items, submitted):
+            submission = _correct(tx, caller, task, loaded.result, items)
+        if submission.before_corrections is not None:
+            verdict = replace(verdict, why=Why(cause=Cause.CORRECTED_BY_REVIEWER))
+        (outcome,) = approve_locked(tx, [submission], verdict, at_once=True)
+        return replace(loaded, **outcome._asdict())
 
 
 def reject(tx: Tx, caller: Caller, task_id: int, phase: Phase, request: Rejection) -> LoadedTask:
@@ -111,34 +127,20 @@ def reopen(tx: Tx, caller: Caller, task_id: int, request: Reopening) -> TaskRow:
         return reopen_locked(tx, caller, task, Why(reason=request.reason))
 
 
-class Outcome(NamedTuple):
-    task: TaskRow
-    result: ResultRow
-    withdrawn_sample_ids: Sequence[int] = ()
-
-
 def approve_locked(
-    tx: Tx, task: TaskRow, result: ResultRow, verdict: Verdict, corrected: list[Json] | None = None, *, at_once: bool
-) -> Outcome:
-    """Approves a whole task. Every such approval comes here: from a reviewer, a bulk action or the policy AUTO."""
-    submitted, why, contributor_ids = None, verdict.why, task.contributor_ids
-    if verdict.reviewer and corrected is not None:
-        offered = [*result.items, *copies.submitted_items(tx, task)]
-        # To choose among several people's items is to review them, and makes the reviewer no author.
-        if not (
-            task.is_side_by_side and set(map(versions.identity, corrected)) <= set(map(versions.identity, offered))
-        ):
-            submitted, why = offered, Why(cause=Cause.CORRECTED_BY_REVIEWER)
-            contributor_ids = _contributors_with(verdict.reviewer, task)
-        result = result_store.write(tx, task.id, corrected, result.revision + 1, submitted_by=result.submitted_by)
-    if task.is_side_by_side:
-        copies.approve_all(tx, task)
-    columns = {"completed_at": NOW, "reopen_reason": None, "why_reopened": None, "contributor_ids": contributor_ids}
-    task = store.move(tx, task, states.APPROVE, verdict.reviewer, why, **columns)
-    events.announce(tx, events.Event.TASK_APPROVED, task.event_payload)
-    approval_id = result_store.finalize(tx, task, result, verdict.reviewer_id, verdict.mode, submitted)
-    identities = None if submitted is None else frozenset(map(versions.identity, submitted))
-    return _store_output(tx, Approved(approval_id, task, replace(result, is_final=True), verdict, identities), at_once)
+    tx: Tx, submissions: Sequence[Submission], verdict: Verdict, *, at_once: bool = False
+) -> list[Outcome]:
+    """Approves whole tasks of one kind. Every such approval comes here: a reviewer's, a bulk action's or AUTO's."""
+    for task, _, _ in submissions:
+        if task.is_side_by_side:
+            copies.approve_all(tx, task)
+    tasks = store.approve(tx, [one.task for one in submissions], verdict.reviewer, verdict.why)
+    events.announce(tx, events.Event.TASK_APPROVED, *(task.event_payload for task in tasks))
+    approval_ids, approvals = approval_store.finalize(tx, submissions, verdict), []
+    for task, (_, result, given) in zip(tasks, submissions, strict=True):
+        identities = None if given is None else frozenset(map(versions.identity, given))
+        approvals.append(Approved(approval_ids[task.id], task, replace(result, is_final=True), verdict, identities))
+    return kinds.of(tasks[0]).approve(tx, approvals, at_once=at_once)
 
 
 def submit_unheld_locked(tx: Tx, task: TaskRow, result: ResultRow, *, at_once: bool) -> None:
@@ -209,16 +211,22 @@ def _approve_unreviewed(tx: Tx, task: TaskRow, result: ResultRow, *, at_once: bo
         return Outcome(task, result)
     part = kinds.of(task).part_to_approve_unreviewed(tx, task, result)
     if part is None:
-        return approve_locked(tx, task, result, review.UNREVIEWED, at_once=at_once)
+        return approve_locked(tx, [Submission(task, result)], review.UNREVIEWED, at_once=at_once)[0]
     if not part:
         return Outcome(task, result)
-    approval_id, task = result_store.approve_part(tx, task, part), store.update(tx, task, was_approved=True)
-    return _store_output(tx, Approved(approval_id, task, result, review.UNREVIEWED, part=part), at_once)
+    approval_id, task = approval_store.approve_part(tx, task, part), store.update(tx, task, was_approved=True)
+    approved = Approved(approval_id, task, result, review.UNREVIEWED, part=part)
+    return kinds.of(task).approve(tx, [approved], at_once=at_once)[0]
 
 
-def _store_output(tx: Tx, approved: Approved, at_once: bool) -> Outcome:
-    task, withdrawn = kinds.of(approved.task).approve(tx, approved, at_once=at_once)
-    return Outcome(task, approved.result, withdrawn)
+def _correct(tx: Tx, reviewer: Caller, task: TaskRow, result: ResultRow, items: list[Json]) -> Submission:
+    """Stores the reviewer's version of the items."""
+    offered = [*result.items, *copies.submitted_items(tx, task)]
+    result = result_store.write(tx, task.id, items, result.revision + 1, submitted_by=result.submitted_by)
+    # To choose among several people's items is to review them, and makes the reviewer no author.
+    if task.is_side_by_side and set(map(versions.identity, items)) <= set(map(versions.identity, offered)):
+        return Submission(task, result)
+    return Submission(store.update(tx, task, contributor_ids=_contributors_with(reviewer, task)), result, offered)
 
 
 def _contributors_with(caller: Caller, task: TaskRow) -> list[int]:

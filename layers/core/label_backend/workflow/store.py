@@ -46,9 +46,9 @@ def _history(changed: str, from_status: str) -> str:
                FROM {changed} RETURNING task_id"""
 
 
-def _moving(more: str) -> str:
+def _moving(more: str, which: str = "id = %(id)s") -> str:
     assignments = ", ".join(filter(None, ["status = %(status)s::text", more]))
-    return f"""WITH moved AS (UPDATE annotation_task SET {assignments} WHERE id = %(id)s RETURNING *),
+    return f"""WITH moved AS (UPDATE annotation_task SET {assignments} WHERE {which} RETURNING *),
                     noted AS ({_history("moved", "%(from_status)s::text")})
                SELECT * FROM moved"""
 
@@ -168,6 +168,22 @@ def move(
     """Changes a locked task's status, and sets `more` columns. Returns the updated task."""
     assignments, values = assigning(more)
     return task.updated(tx.one(_moving(assignments), **values, **_step(task.id, task.status, transition, caller, why)))
+
+
+def approve(tx: Tx, tasks: Sequence[TaskRow], reviewer: Caller | None, why: Why | None) -> list[TaskRow]:
+    """Marks locked tasks that are submitted as approved. Returns them updated, in the same order."""
+    (from_status,) = {task.status for task in tasks}
+    rows = tx.all(
+        _moving(
+            f"completed_at = {NOW.value}, reopen_reason = NULL, why_reopened = NULL", "id = ANY(%(ids)s::bigint[])"
+        ),
+        ids=[task.id for task in tasks],
+        from_status=from_status,
+        status=states.APPROVE.apply(from_status),
+        **_operator(reviewer, why),
+    )
+    moved = {row["id"]: row for row in rows}
+    return [task.updated(moved[task.id]) for task in tasks]
 
 
 def give(

@@ -55,12 +55,20 @@ def citing(tx: Tx, *fact_ids: int) -> list[int]:
 
 
 def of_task(tx: Tx, task_id: int) -> list[TaskSampleRow]:
-    """Returns the samples that a task's pairs can match: approved ones first, and last those that a person withdrew."""
+    return of_tasks(tx, [task_id])[task_id]
+
+
+def of_tasks(tx: Tx, task_ids: list[int]) -> dict[int, list[TaskSampleRow]]:
+    """Returns the samples that each task's pairs can match: approved ones first, and last those a person withdrew."""
     query = f"""SELECT {COLUMNS}, (SELECT review_mode FROM task_approval WHERE id = {_LAST_REVIEW}) AS pair_review_mode,
                     (SELECT edited_by FROM task_approval WHERE id = d.approval_id) AS author_ids
-                FROM training_dataset d WHERE task_id = %(id)s AND (status <> 'WITHDRAWN' OR withdrawn_by IS NOT NULL)
+                FROM training_dataset d
+                WHERE task_id = ANY(%(ids)s::bigint[]) AND (status <> 'WITHDRAWN' OR withdrawn_by IS NOT NULL)
                 ORDER BY status NOT IN ('APPROVED', 'HELD'), status = 'WITHDRAWN', id"""
-    return list(map(TaskSampleRow.of, tx.all(query, id=task_id)))
+    found: dict[int, list[TaskSampleRow]] = {task_id: [] for task_id in task_ids}
+    for row in tx.all(query, ids=task_ids):
+        found[row["task_id"]].append(TaskSampleRow.of(row))
+    return found
 
 
 def detail(tx: Tx, sample_id: int, **more: object) -> SampleDetail:
@@ -144,18 +152,20 @@ def submit(tx: Tx, task: TaskRow, pairs: Sequence[Json]) -> None:
 
 
 def approve(
-    tx: Tx, sample_ids: list[int], transition: Transition[SampleStatus], reviewer_id: int | None, approval_id: int
+    tx: Tx, approval_ids: dict[int, int], transition: Transition[SampleStatus], reviewer_id: int | None
 ) -> None:
+    """Approves or confirms samples. `approval_ids` has the approval of each, by the sample's id."""
     column = "confirmation_id" if transition is states.CONFIRM else "approval_id"
-    if sample_ids:
+    approval_id = "(SELECT (%(approval_ids)s->>d.id::text)::bigint)"
+    if approval_ids:
         tx.run(
             f"""UPDATE training_dataset d SET reviewed_by = %(reviewer_id)s,
                     status = CASE WHEN {_CITES_HELD_FACT} THEN 'HELD' ELSE %(target)s END,
-                    {column} = %(approval_id)s, review_mode = {_weakest_review("%(approval_id)s::bigint")}
+                    {column} = {approval_id}, review_mode = {_weakest_review(approval_id)}
                 WHERE id = ANY(%(ids)s::bigint[]) AND status = ANY(%(origins)s)""",
-            ids=sample_ids,
+            ids=list(approval_ids),
+            approval_ids=approval_ids,
             reviewer_id=reviewer_id,
-            approval_id=approval_id,
             modes=list(WEAKEST_FIRST),
             **transition.params,
         )

@@ -1,5 +1,3 @@
-from collections.abc import Sequence
-
 from label_backend.graph.facts import states, withdrawal_store as withdrawals
 from label_backend.graph.facts.models import Fact, ImageFact, WithdrawalCause
 from label_backend.graph.facts.rows import FactRow, LocatedFactRow
@@ -20,23 +18,29 @@ JOINS = """JOIN annotation_task t ON t.id = f.task_id
            JOIN LATERAL (SELECT * FROM source_unit WHERE id = t.unit_id OFFSET 0) u ON true"""
 
 
-def insert(tx: Tx, approved: Approved, items: Sequence[Json], first_index: int, value_keys: list[str]) -> None:
-    tx.run(
-        """INSERT INTO fact (project_id, source_id, task_id, approval_id, item_index,
-                             subject, predicate, object, item_json, corrected_by, value_key)
-           SELECT %(project_id)s, %(source_id)s, %(id)s, %(approval_id)s, %(first_index)s + place - 1,
-               item->>'subject', coalesce(item->>'predicate', item->>'relation'), item->>'object', item,
-               (%(correctors)s::bigint[])[place], (%(value_keys)s::text[])[place]
-           FROM jsonb_array_elements(%(items)s) WITH ORDINALITY AS items (item, place) ORDER BY place""",
-        id=approved.task.id,
-        project_id=approved.task.project_id,
-        source_id=approved.task.source_id,
-        approval_id=approved.id,
-        first_index=first_index,
-        items=json_rows(items),
-        correctors=list(map(approved.corrector_of, items)),
-        value_keys=value_keys,
-    )
+def new_row(approved: Approved, item_index: int, item: Json, value_key: str) -> Json:
+    task = approved.task
+    return {
+        "project_id": task.project_id,
+        "source_id": task.source_id,
+        "task_id": task.id,
+        "approval_id": approved.id,
+        "item_index": item_index,
+        "item": item,
+        "corrected_by": approved.corrector_of(item),
+        "value_key": value_key,
+    }
+
+
+def insert(tx: Tx, new_rows: list[Json]) -> None:
+    query = """INSERT INTO fact (project_id, source_id, task_id, approval_id, item_index, item_json, corrected_by,
+                                 value_key, subject, predicate, object)
+               SELECT *, item->>'subject', coalesce(item->>'predicate', item->>'relation'), item->>'object'
+               FROM jsonb_to_recordset(%(rows)s) AS given (
+                   project_id bigint, source_id bigint, task_id bigint, approval_id bigint, item_index integer,
+                   item jsonb, corrected_by bigint, value_key text)"""
+    if new_rows:
+        tx.run(query, rows=json_rows(new_rows))
 
 
 def rows_of_unit(tx: Tx, unit_id: int) -> list[FactRow]:
@@ -44,8 +48,10 @@ def rows_of_unit(tx: Tx, unit_id: int) -> list[FactRow]:
     query = f"""SELECT f.id, f.item_index, f.item_json, f.crop_path, f.status = 'WITHDRAWN' AS retracted,
                     f.is_superseded, {REVIEW_MODE} AS review_mode,
                     (SELECT edited_by FROM task_approval WHERE id = f.approval_id) AS author_ids
-                FROM fact f JOIN annotation_task t ON t.id = f.task_id
-                WHERE t.unit_id = %(unit_id)s AND t.phase = 'EXTRACTION' ORDER BY f.item_index"""
+                FROM fact f WHERE f.task_id = (
+                    SELECT id FROM annotation_task
+                    WHERE unit_id = %(unit_id)s AND phase = 'EXTRACTION' AND copy_number = 0)
+                ORDER BY f.item_index"""
     return list(map(FactRow.of, tx.all(query, unit_id=unit_id)))
 
 

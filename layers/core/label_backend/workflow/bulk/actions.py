@@ -1,12 +1,14 @@
 """Runs one chunk of a bulk action. A task that would be refused is left out before anything is written for it."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache, cached_property
 
+from label_backend.config.models import ReviewMode
 from label_backend.plumbing.database import ROWS_AT_ONCE, Tx
 from label_backend.plumbing.errors import Code, NotFound, Refusal
 from label_backend.plumbing.identity import Caller
@@ -34,9 +36,11 @@ from label_backend.workflow.bulk.scope_store import Scope
 from label_backend.workflow.causes import Why
 from label_backend.workflow.creation import check_ready, create_for
 from label_backend.workflow.models import Kind, Phase, TaskStatus
+from label_backend.workflow.review import Submission, Verdict
 from label_backend.workflow.rows import TaskRow
 
 MAX_SECONDS = 5  # A request that waits for one of the chunk's locks gives up after ten seconds.
+GROUP_ITEMS = 1000
 _CHANGING_SOURCE_STATUS = (Action.APPROVE, Action.CANCEL, Action.REOPEN, Action.ACCEPT)
 
 
@@ -95,30 +99,63 @@ class Chunk:
     def until_time_limit[R: (TaskRow, SourceRow)](self, rows: list[R]) -> Iterator[R]:
         for row in rows:
             yield row
-            if time.monotonic() - self._began > MAX_SECONDS or self.created >= ROWS_AT_ONCE:
-                self.ids = [row_id for row_id in self.ids if row_id <= row.id]
-                self.left_out = {row_id: why for row_id, why in self.left_out.items() if row_id <= row.id}
+            if self._stops_after(row.id):
                 return
+
+    def in_groups(self, tasks: list[TaskRow]) -> Iterator[list[TaskRow]]:
+        """Yields tasks that can be approved together in a fraction of a second, until the time limit."""
+        item_counts = result_store.count_items(self.tx, [task.id for task in tasks])
+
+        def cost(task: TaskRow) -> int:
+            needs_own_statements = task.was_approved or task.is_side_by_side
+            return item_counts.get(task.id, 0) + (GROUP_ITEMS // 10 if needs_own_statements else 1)
+
+        group, group_cost = [], 0
+        for task in tasks:
+            group.append(task)
+            group_cost += cost(task)
+            if group_cost >= GROUP_ITEMS or task is tasks[-1]:
+                yield group
+                if self._stops_after(task.id):
+                    return
+                group, group_cost = [], 0
+
+    def _stops_after(self, last_id: int) -> bool:
+        """Tells whether the chunk has done enough. If so, it leaves the later rows to the next chunk."""
+        if time.monotonic() - self._began <= MAX_SECONDS and self.created < ROWS_AT_ONCE:
+            return False
+        self.ids = [row_id for row_id in self.ids if row_id <= last_id]
+        self.left_out = {row_id: why for row_id, why in self.left_out.items() if row_id <= last_id}
+        return True
 
 
 def _approve(chunk: Chunk, chosen: list[TaskRow]) -> None:
     tx = chunk.tx
-    for task in chunk.until_time_limit(chosen):
-        verdict = None
-        with chunk.or_leave_out(task.id):
-            if task.status in states.APPROVE.origins and task.submitted_at and task.submitted_at > chunk.asked_at:
-                raise Refusal(
-                    Code.REVISION_CONFLICT,
-                    "It was submitted after this action was asked for. Review it.",
-                    "该任务是在发起本次操作之后提交的，请另行审核。",
-                )
-            locks.check_may_replace(task, chunk.holds_samples)
-            copies.require_no_disagreement(tx, task)
-            verdict = review.verdict_of(tx, chunk.caller, task, chunk.why)
-        if verdict:
-            outcome = steps.approve_locked(tx, task, result_store.read(tx, task.id), verdict, at_once=False)
-            chunk.withdrawn += outcome.withdrawn_sample_ids
-            chunk.done += 1
+    for group in chunk.in_groups(chosen):
+        alike: dict[tuple[Kind, ReviewMode], list[TaskRow]] = defaultdict(list)
+        for task in group:
+            with chunk.or_leave_out(task.id):
+                mode = _review_mode(chunk, task)
+                alike[task.kind, mode].append(task)
+        for (_, mode), tasks in alike.items():
+            results = result_store.read_many(tx, [task.id for task in tasks])
+            submissions = [Submission(task, results[task.id]) for task in tasks]
+            for outcome in steps.approve_locked(tx, submissions, Verdict(chunk.caller, mode, chunk.why)):
+                chunk.withdrawn += outcome.withdrawn_sample_ids
+            chunk.done += len(tasks)
+
+
+def _review_mode(chunk: Chunk, task: TaskRow) -> ReviewMode:
+    """Refuses a task that the action may not approve."""
+    if task.status in states.APPROVE.origins and task.submitted_at and task.submitted_at > chunk.asked_at:
+        raise Refusal(
+            Code.REVISION_CONFLICT,
+            "It was submitted after this action was asked for. Review it.",
+            "该任务是在发起本次操作之后提交的，请另行审核。",
+        )
+    locks.check_may_replace(task, chunk.holds_samples)
+    copies.require_no_disagreement(chunk.tx, task)
+    return review.verdict_of(chunk.tx, chunk.caller, task).mode
 
 
 def _cancel(chunk: Chunk, chosen: list[TaskRow]) -> None:

@@ -19,9 +19,13 @@ from label_backend.workflow.bulk.scope_store import Scope
 from label_backend.workflow.bulk.store import BulkRow
 from label_backend.workflow.causes import Cause, Why
 
-_ONE_BY_ONE = (Action.APPROVE, Action.CREATE, Action.REOPEN, Action.ACCEPT, Action.ASSIGN)
+_ONE_BY_ONE = (Action.CREATE, Action.REOPEN, Action.ACCEPT, Action.ASSIGN)
 # For each action: the largest total that a request does by itself, and the chunk size for any larger total.
-CHUNK_SIZES = dict.fromkeys(Action, (ROWS_AT_ONCE, 1000)) | dict.fromkeys(_ONE_BY_ONE, (500, 25))
+CHUNK_SIZES = {
+    **dict.fromkeys(Action, (ROWS_AT_ONCE, 1000)),
+    **dict.fromkeys(_ONE_BY_ONE, (500, 25)),
+    Action.APPROVE: (500, 500),
+}
 _LEFT_OUT_IN_REPLY = 1000
 _STOPPED = Text("It was stopped. What it had done stands.", "操作已被停止，已完成的部分保持不变。")
 
