@@ -12,8 +12,20 @@ from pathlib import Path
 
 import click
 
-from benchmarks.chaos import checks, clients, faults, intruders, model, report, settling, stack, state
-from benchmarks.chaos.crowd import Crowd
+from benchmarks.chaos import (
+    checks,
+    clients,
+    faults,
+    intruders,
+    library,
+    model,
+    receiver,
+    report,
+    settling,
+    stack,
+    state,
+)
+from benchmarks.chaos.crowd import STAFF, Crowd
 from benchmarks.chaos.faults import Injector, Pace
 from benchmarks.chaos.hurry import hurried
 from benchmarks.chaos.ledger import Ledger
@@ -21,7 +33,7 @@ from benchmarks.chaos.session import Session, Visitor, client_of
 from label_infra.local import emulator
 from label_infra.local.store import Store
 
-_EVERYTHING = clients.EVERY_WORK | intruders.EVERY_PROBE
+_EVERYTHING = clients.EVERY_WORK | library.EVERY_WORK | intruders.EVERY_PROBE
 
 
 @dataclass(frozen=True)
@@ -37,7 +49,7 @@ class Plan:
 # A freeze and a hang outlast what the product may wait. Settling allows for a lease, the longest resend gap and a poll.
 FULL = Plan(
     faults=200,
-    pace=Pace(gap=1.5, downtime=3, freeze=24, hang=15, sits_out_freezes=True),
+    pace=Pace(gap=1.5, downtime=3, freeze=24, hang=15, full_disk=8, sits_out_freezes=True),
     model_seconds=5,
     prompt_seconds=10,
     settle_seconds=1500,
@@ -46,7 +58,7 @@ FULL = Plan(
 # Its limits allow for a busy machine.
 SHORT = Plan(
     faults=len(faults.FAULTS),
-    pace=Pace(gap=0.1, downtime=0, freeze=0.5, hang=5, sits_out_freezes=False),
+    pace=Pace(gap=0.1, downtime=0, freeze=0.5, hang=5, full_disk=1, sits_out_freezes=False),
     model_seconds=2,
     prompt_seconds=25,
     settle_seconds=300,
@@ -80,37 +92,40 @@ def _run(plan: Plan, seed: int, count: int, folder: Path) -> dict[str, list[str]
 
     with (
         model.serving() as provider,
+        receiver.serving() as webhook,
         stack.started(
             folder,
             LABEL_AI_PROVIDER="chat",
             LABEL_AI_BASE_URL=provider.url,
             LABEL_AI_TIMEOUT_SECONDS=str(plan.model_seconds),
+            LABEL_WEBHOOK_ALLOWED_URLS=webhook.url,
         ) as up,
         client_of(up.url) as http,
         hurried(up.services, plan.model_seconds) if plan.hurries else nullcontext(),
     ):
+        admin = Session(http, ledger, "admin")
+        webhook.secret = admin.post("webhooks", url=webhook.url, events=list(receiver.EVENTS))["secret"]
         with Crowd(http, ledger, seed) as crowd:
-            say(f"{len(clients.STAFF)} clients are at work, with seed {seed}")
+            say(f"{len(STAFF)} clients are at work, with seed {seed}")
             injector = Injector(up, provider, Visitor(http, ledger), plan.pace)
             if plan.hurries:
                 say("Due times are moved forward in the database, and the sweeper is invoked from here")
-            up.wait_for("the first approval", lambda: ledger.work["approvals of extraction"])
-            for fault, choices in faults.schedule(seed, count):
+            up.wait_for("the first approval", lambda: ledger.work["approvals of EXTRACTION"] or crowd.crashes)
+            for fault, choices in faults.schedule(seed, count, can_fill_disk=up.disk is not None):
                 say(f"Fault {struck.total() + 1}: {fault.name}")
                 injector.strike(fault, choices)
                 struck[fault.name] += 1
             injector.finish()
             say("Settling" if plan.hurries else "Settling on the product's own clocks")
-            admin = Session(http, ledger, "admin")
             wait = settling.Settling(up, admin, plan.settle_seconds, pause_seconds=0.3 if plan.hurries else 3)
-            wait.until(lambda _: not _left_out(ledger))
+            wait.until(lambda _: not _left_out(ledger) or bool(crowd.crashes))
             say("No more work is begun")
             crowd.closing.set()
-            wait.until(lambda tables: settling.is_at_rest(tables) and not crowd.is_busy)
+            wait.until(lambda tables: (settling.is_at_rest(tables) and not crowd.is_busy) or bool(crowd.crashes))
         tables = wait.until(settling.is_at_rest)  # A last request may have begun something.
         say("Checking")
         files = state.read_files(Store.of(up.services.environment), tables)
-        found = state.State(tables, files, provider.tuned_files)
+        found = state.State(tables, files, provider.tuned_files, list(webhook.events.values()))
     report.faults(struck)
     report.work(ledger, found)
     report.replies(ledger)

@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import combinations, pairwise
 
-from benchmarks.chaos.ledger import Exchange, Holding, Ledger, Period, Step
+from benchmarks.chaos import library_checks, receiver
+from benchmarks.chaos.ledger import WORKSHOP, Exchange, Holding, Json, Ledger, Period, Step
 from benchmarks.chaos.state import State, Tables, grouped, source_keys
 
 # What a rival client, or one's own unanswered request, can lead to.
@@ -20,6 +21,7 @@ _FIT_CODES = {
     "INVALID_STATE_TRANSITION",
     "REVISION_CONFLICT",
     "INVALID_SAMPLES",
+    "SOURCE_NOT_READY",
 }
 _CAUSED_BY_A_FAULT = re.compile("is not answering|did not answer within|stopped the work|stopped without a word")
 _AT_REST: dict[tuple[str, str], set[object]] = {
@@ -27,11 +29,12 @@ _AT_REST: dict[tuple[str, str], set[object]] = {
     ("source_data", "ingest_status"): {"COMPLETED"},
     ("video_process_job", "status"): {"SUCCESS"},
     ("suggestion", "status"): {"READY", "FAILED"},
-    ("annotation_task", "status"): {"APPROVED"},
     ("annotation_task", "qa_status"): {"NONE", "DONE"},
-    ("training_dataset", "status"): {"APPROVED"},
     ("export_batch", "status"): {"READY", "FAILED"},
     ("export_batch", "finetune_status"): {"NOT_STARTED", "SUCCESS"},
+    ("exam", "status"): {"READY", "FAILED"},
+    ("exam_run", "status"): {"DONE"},
+    ("webhook_delivery", "status"): {"DELIVERED"},
 }
 
 
@@ -52,6 +55,9 @@ def lost_rows(ledger: Ledger, state: State) -> Iterator[str]:
         "annotation_task": ledger.task_ids,
         "video_process_job": ledger.video_job_ids,
         "export_batch": ledger.batch_ids,
+        "source_data": ledger.first_version_ids,
+        "exam": ledger.exam_ids,
+        "exam_run": ledger.exam_run_ids,
     }
     for table, ids in promised.items():
         # An id that was given out twice was lost in between.
@@ -118,9 +124,12 @@ def doubled_tasks(ledger: Ledger, state: State) -> Iterator[str]:
     tasks = grouped(state.tables["annotation_task"], "unit_id")
     uploaded = {upload.source_id for upload in ledger.uploads}
     for unit in state.tables["source_unit"]:
-        phases = sorted(task["phase"] for task in tasks[unit["id"]])
-        if unit["source_id"] in uploaded and phases != ["EXTRACTION", "QA_GENERATION"]:
-            yield f"Unit {unit['id']} has the tasks {phases}."
+        found = sorted((task["phase"], task["copy_number"]) for task in tasks[unit["id"]])
+        wanted = [("EXTRACTION", 0), ("QA_GENERATION", 0), *[("PASSAGE_QA", 0)] * (not unit["image_path"])]
+        if any(task["overlap"] > 1 for task in tasks[unit["id"]]):
+            wanted += [("EXTRACTION", 1), ("EXTRACTION", 2)]
+        if unit["source_id"] in uploaded and found != sorted(wanted):
+            yield f"Unit {unit['id']} has the tasks {found}."
 
 
 def doubled_samples(_: Ledger, state: State) -> Iterator[str]:
@@ -128,13 +137,15 @@ def doubled_samples(_: Ledger, state: State) -> Iterator[str]:
     for phase, table, place in (
         ("EXTRACTION", "fact", "item_index"),
         ("QA_GENERATION", "training_dataset", "pair_index"),
+        ("PASSAGE_QA", "training_dataset", "pair_index"),
     ):
         made = grouped(state.tables[table], "task_id")
-        for task in state.tables["annotation_task"]:
-            places, wanted = sorted(row[place] for row in made[task["id"]]), len(items.get(task["id"], ()))
+        for task in _of_the_workshop(state.tables["annotation_task"]):
+            places = sorted(row[place] for row in made[task["id"]])
+            wanted = 0 if task["copy_number"] else len(items.get(task["id"], ()))
             if (task["phase"], task["status"]) == (phase, "APPROVED") and places != list(range(wanted)):
                 yield f"Task {task['id']} has rows {places} in {table}, for {wanted} items."
-    ready = {batch["id"] for batch in state.tables["export_batch"] if batch["status"] == "READY"}
+    ready = {batch["id"] for batch in _of_the_workshop(state.tables["export_batch"]) if batch["status"] == "READY"}
     exported = Counter(row["sample_id"] for row in state.tables["export_batch_member"] if row["batch_id"] in ready)
     for sample_id, times in exported.items():
         if times > 1:
@@ -143,24 +154,29 @@ def doubled_samples(_: Ledger, state: State) -> Iterator[str]:
 
 def doubled_finetunes(_: Ledger, state: State) -> Iterator[str]:
     """No two batches have the same bytes, so the provider's jobs show whose they are."""
-    for batch in state.tables["export_batch"]:
+    for batch in _of_the_workshop(state.tables["export_batch"]):
         started = [job for job, sha256 in state.tuned_files.items() if sha256 in (f["sha256"] for f in batch["files"])]
         if started != ([batch["glm_job_id"]] if batch["glm_job_id"] else []):
             yield f"Batch {batch['id']} names the job {batch['glm_job_id']}, and the provider has {started}."
 
 
 def unfinished(tables: Tables) -> Iterator[str]:
-    """The clients finish all that they can, so every source must have got as far as an export."""
+    """The clients finish all that they can, so each of the workshop's sources must have got as far as an export."""
     for (table, column), at_rest in _AT_REST.items():
         for row in tables[table]:
             if row[column] not in at_rest:
                 yield f"Row {row['id']} of {table} still has {column} {row[column]}."
-    for source in tables["source_data"]:
-        if source["status"] != "APPROVED" and not source["parent_source_id"]:
-            yield f"Source {source['id']} is still {source['status']}."
-    for sample in tables["training_dataset"]:
+    for table in ("source_data", "annotation_task", "training_dataset"):
+        for row in _of_the_workshop(tables[table]):
+            if row["status"] != "APPROVED" and not row.get("parent_source_id"):
+                yield f"Row {row['id']} of {table} is still {row['status']}."
+    for sample in _of_the_workshop(tables["training_dataset"]):
         if sample["export_batch_id"] is None:
             yield f"Sample {sample['id']} has not been exported."
+
+
+def _of_the_workshop(rows: list[Json]) -> list[Json]:
+    return [row for row in rows if row["project_id"] == WORKSHOP]
 
 
 def stuck(_: Ledger, state: State) -> Iterator[str]:
@@ -180,8 +196,27 @@ def damaged_batches(_: Ledger, state: State) -> Iterator[str]:
                 yield f"{file['name']} of batch {batch['id']} does not match its hash."
             elif file["name"] in ("train.jsonl", "dev.jsonl"):
                 lines += stored.lines
-        if not lines == batch["sample_count"] == len(members[batch["id"]]):
+        is_plain = batch["options"].get("recipe", "PLAIN") == "PLAIN"
+        wanted = batch["sample_count"] if is_plain else sum(batch["options"]["lineCounts"].values())
+        if lines != wanted or batch["sample_count"] != len(members[batch["id"]]):
             yield f"Batch {batch['id']} has {lines} lines for {batch['sample_count']} samples."
+
+
+def lost_events(_: Ledger, state: State) -> Iterator[str]:
+    """Two deliveries with different ids for one change are a violation too."""
+    tables = state.tables
+    due = Counter(
+        [
+            *(("task.approved", row["task_id"]) for row in tables["task_approval"]),
+            *(("fact.retracted", row["id"]) for row in grouped(tables["fact"], "status")["WITHDRAWN"]),
+            *(("export.ready", row["id"]) for row in grouped(tables["export_batch"], "status")["READY"]),
+            *(("exam.scored", row["id"]) for row in grouped(tables["exam_run"], "status")["DONE"]),
+        ]
+    )
+    received = Counter((event["type"], event["data"][receiver.EVENTS[event["type"]]]) for event in state.events)
+    for event in sorted(due.keys() | received.keys()):
+        if due[event] != received[event]:
+            yield f"{event[0]} of {event[1]} happened {due[event]} times, and arrived {received[event]} times."
 
 
 def intrusions(ledger: Ledger, _: State) -> Iterator[str]:
@@ -213,10 +248,18 @@ def during(ledger: Ledger, outage: Period) -> list[Exchange]:
 
 def violations(ledger: Ledger, state: State, prompt_seconds: float) -> dict[str, list[str]]:
     promises: dict[str, list[Callable[[Ledger, State], Iterator[str]]]] = {
-        "Every acknowledged write is there": [lost_uploads, lost_rows, lost_drafts, lost_logins],
+        "Every acknowledged write is there": [
+            *(lost_uploads, lost_rows, lost_drafts, lost_logins),
+            library_checks.lost_retractions,
+        ],
         "No task had two holders": [two_holders],
-        "Nothing was made twice": [doubled_units, doubled_tasks, doubled_samples, doubled_finetunes],
-        "Nothing is stuck": [stuck],
+        "Nothing was made twice": [
+            *(doubled_units, doubled_tasks, doubled_samples, doubled_finetunes),
+            library_checks.doubled_knowledge,
+        ],
+        "Nothing is stuck": [stuck, library_checks.unreplaced_versions, library_checks.unanswered_questions],
+        "No later batch rests on a retracted fact": [library_checks.retracted_lines],
+        "Each event reached the webhook, under one id": [lost_events],
         "Every READY batch matches its hashes": [damaged_batches],
         "An outage gave a prompt 503": [unfit_replies, lambda *_: slow_replies(ledger, prompt_seconds)],
         "Nobody got in without a valid token": [intrusions],

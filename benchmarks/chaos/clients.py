@@ -1,4 +1,4 @@
-"""The 16 people who work the pipeline. Each `work` is one small piece, which a setback may cut short anywhere."""
+"""The people of the workshop. Each `work` is one small piece, which a setback may cut short anywhere."""
 
 import hashlib
 import random
@@ -13,11 +13,13 @@ from threading import Event
 import httpx
 
 from benchmarks.chaos import material
-from benchmarks.chaos.ledger import Draft, Holding, Json, Step, Upload
+from benchmarks.chaos.ledger import WORKSHOP, Draft, Holding, Json, Step, Upload
 from benchmarks.chaos.session import Refused, Session, Setback
 
 _WORKSPACES = {"EXTRACTION": "extraction", "QA_GENERATION": "qa"}
 _FULL_POOL = 6
+_QUICK_KINDS = [kind for kind in material.MAKERS if kind != "scan"]
+_UPLOADS_FOR_EACH_SCAN = 25  # With more scans, OCR would have both cores to itself.
 _SECONDS_FOR_EACH_HELD_UP = 0.5
 _BOX = {"x": 2, "y": 4, "width": 20, "height": 10}
 
@@ -81,10 +83,13 @@ class Supplier(Client):
     def _has_room(self) -> bool:
         """The more files are held up, the more seldom another is added. A lost message must not stop all work."""
         is_due = time.monotonic() - self._uploaded_at > len(self._sent) * _SECONDS_FOR_EACH_HELD_UP
-        return is_due and self.session.get("tasks/pool")["total"] < _FULL_POOL
+        return is_due and self.session.get("tasks/pool", projectId=WORKSHOP)["total"] < _FULL_POOL
 
     def _next_delivery(self) -> _Delivery:
-        self._kinds = self._kinds or self.choices.sample(list(material.MAKERS), len(material.MAKERS))
+        self._kinds = self._kinds or self.choices.sample(_QUICK_KINDS, len(_QUICK_KINDS))
+        if self.ledger.work["scans begun"] * _UPLOADS_FOR_EACH_SCAN <= len(self.ledger.uploads):
+            self.ledger.count("scans begun")
+            self._kinds.append("scan")
         kind, key = self._kinds.pop(), f"{self.choices.getrandbits(64):016x}"
         way, makes_tasks = self.choices.choice(["direct", "by URL"]), kind != "video" and self.choices.random() < 0.5
         return _Delivery(kind, material.MAKERS[kind](self.choices), key, way, makes_tasks)
@@ -112,7 +117,8 @@ class Supplier(Client):
         if delivery.kind == "video" and not self._is_processed(delivery.source_id):
             return False
         if not delivery.makes_tasks:
-            self.ledger.task_ids += self.session.post("tasks", sourceId=delivery.source_id)["taskIds"]
+            for kind in ("EXTRACTION", "PASSAGE_QA") if delivery.kind in material.TEXTS else ("EXTRACTION",):
+                self.ledger.task_ids += self.session.post("tasks", sourceId=delivery.source_id, kind=kind)["taskIds"]
         return True
 
     def _is_processed(self, source_id: int) -> bool:
@@ -158,10 +164,10 @@ class Annotator(Client):
         phase = self.choices.choice(list(_WORKSPACES))
         task: Json | None
         if self.choices.random() < 0.5:
-            workspace = self.session.post("tasks/next", phase=phase)
+            workspace = self.session.post("tasks/next", phase=phase, projectId=WORKSHOP)
             task = workspace and workspace["task"]
         else:
-            pool = self.session.get("tasks/pool", phase=phase, pageSize=1)["items"]
+            pool = self.session.get("tasks/pool", phase=phase, projectId=WORKSHOP, pageSize=1)["items"]
             task = self.session.post(f"tasks/{pool[0]['id']}/claim") if pool else None
         if task:
             self._holdings[task["id"]] = Holding(task["id"], self.session.user_id, time.monotonic())
@@ -199,7 +205,9 @@ class Annotator(Client):
 
 
 def _items(workspace: Json, note: str) -> list[Json]:
-    if "facts" in workspace:
+    if workspace["task"]["kind"] == "PASSAGE_QA":
+        return [material.pair_on(workspace["unit"]["text"]) | {"answer": f"So says {note}"}]
+    if workspace["task"]["kind"] == "FACT_QA":
         return [pair | {"answer": f"So says {note}"} for pair in workspace["items"]]
     if text := workspace["unit"].get("text"):
         return [fact | {"subjectType": note} for fact in material.facts_in(text)]
@@ -211,16 +219,19 @@ class Reviewer(Client):
     pause_seconds = 0.15
 
     def work(self) -> None:
-        if not (waiting := self.session.get("tasks/pending-review", pageSize=3)["items"]):
+        if not (waiting := self.session.get("tasks/pending-review", projectId=WORKSHOP, pageSize=3)["items"]):
             return
         task = self.choices.choice(waiting)
-        path = f"{_WORKSPACES[task['phase']]}/{task['id']}"
+        path, is_side_by_side = f"{_WORKSPACES[task['phase']]}/{task['id']}", "overlap" in task
         if (self.choices.random() < 0.15 or not self.ledger.work["rejections"]) and not self.closing.is_set():
             self.session.post(f"{path}/reject", reason="Look again")
-            status, work = "REJECTED", "rejections"
+            status, work = "CANCELLED" if is_side_by_side else "REJECTED", "rejections"
+        elif is_side_by_side:
+            self.session.post(f"{path}/approve", items=_items(self.session.get(path), "the reviewer"))
+            status, work = "APPROVED", "approvals side by side"
         else:
             self.session.post(f"{path}/approve")
-            status, work = "APPROVED", f"approvals of {_WORKSPACES[task['phase']]}"
+            status, work = "APPROVED", f"approvals of {task['kind']}"
         self.ledger.steps.append(Step(task["id"], self.session.user_id, status))
         self.ledger.count(work)
 
@@ -234,7 +245,7 @@ class Exporter(Client):
 
     def work(self) -> None:
         if self.closing.is_set():
-            self._export(filter={})
+            self._export(filter={"projectId": WORKSHOP})
             return
         for _ in range(min(len(self._to_tune), 3)):
             self._to_tune.rotate()
@@ -246,7 +257,8 @@ class Exporter(Client):
             batch_format, ratio = "GLM", 0.5
         for sample_type in self.choices.sample(["TEXT", "IMAGE", "VIDEO_FRAME"], 3):
             with suppress(Refused):  # There may be no such samples, or too few to split.
-                batch = self._export(filter={"sampleType": sample_type}, format=batch_format, validationRatio=ratio)
+                wanted = {"projectId": WORKSHOP, "sampleType": sample_type}
+                batch = self._export(filter=wanted, format=batch_format, validationRatio=ratio)
                 if batch_format == "GLM":
                     self._to_tune.append(batch["id"])
                 return
@@ -269,6 +281,8 @@ class Exporter(Client):
 
 STAFF: list[type[Client]] = [*[Supplier] * 3, *[Annotator] * 7, *[Reviewer] * 4, *[Exporter] * 2]
 
+SETTINGS = {"task_kinds": "EXTRACTION,PASSAGE_QA", "overlap": "2", "overlap_share": "0.25"}
+
 # A run in which one of these never happened has not tested it.
 EVERY_WORK = {
     "uploads, direct",
@@ -280,8 +294,8 @@ EVERY_WORK = {
     "draft saves",
     "submissions",
     "rejections",
-    "approvals of extraction",
-    "approvals of qa",
+    *(f"approvals of {kind}" for kind in ("EXTRACTION", "FACT_QA", "PASSAGE_QA")),
+    "approvals side by side",
     "exports with a split",
     "fine-tunes",
 }

@@ -9,9 +9,11 @@ from typing import Protocol, Self
 
 import httpx
 
-from benchmarks.chaos import clients, intruders
-from benchmarks.chaos.ledger import Ledger
+from benchmarks.chaos import clients, intruders, library
+from benchmarks.chaos.ledger import LIBRARY, WORKSHOP, Ledger
 from benchmarks.chaos.session import PASSWORD, Session, Setback, Visitor
+
+STAFF = clients.STAFF + library.STAFF
 
 
 class _Worker(Protocol):
@@ -30,7 +32,11 @@ class Crowd:
         def hire(username: str, role: str) -> int:
             return int(admin.post("users", username=username, password=PASSWORD, role=role)["id"])
 
-        staff = {f"{kind.__name__.lower()}{number}": kind for number, kind in enumerate(clients.STAFF)}
+        assert admin.post("projects", name="Library")["id"] == LIBRARY
+        for project_id, settings in ((WORKSHOP, clients.SETTINGS), (LIBRARY, library.SETTINGS)):
+            for key, value in settings.items():
+                admin.put(f"config/{key}?projectId={project_id}", value=value)
+        staff = {f"{kind.__name__.lower()}{number}": kind for number, kind in enumerate(STAFF)}
         hire(intruders.LEAVER, "UPLOADER")
         with ThreadPoolExecutor(4) as pool:  # Hashing their passwords takes a while.
             list(pool.map(hire, staff, [kind.role for kind in staff.values()]))

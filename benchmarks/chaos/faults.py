@@ -31,6 +31,7 @@ class Pace:
     downtime: float
     freeze: float
     hang: float
+    full_disk: float
     sits_out_freezes: bool
     """Until one shows as a 503, which takes seconds."""
 
@@ -100,6 +101,15 @@ class Injector:
         finally:
             _signal(family, signal.SIGCONT)
 
+    def fill_disk(self, choices: random.Random) -> None:
+        assert self._stack.disk
+        self._wait_until_healthy()
+        self._stack.disk.fill()
+        try:
+            self._sit_out("the disk full", _up_to(self._pace.full_disk, choices))
+        finally:
+            self._stack.disk.free()
+
     def flush_valkey(self, _: random.Random) -> None:
         self._wait_until_healthy()
         began = time.monotonic()
@@ -163,7 +173,9 @@ def _up_to(seconds: float, choices: random.Random) -> float:
     return choices.uniform(seconds / 2, seconds)
 
 
+FULL_DISK = Fault("the disk is full", 2, Injector.fill_disk)
 FAULTS = [
+    FULL_DISK,
     Fault("kill -9 of a process of the API's functions", 8, partial(Injector.kill_a_child, part=Part.API)),
     Fault("kill -9 of their master", 2, partial(Injector.kill, part=Part.API)),
     Fault("kill -9 of one worker", 3, partial(Injector.kill_a_child, part=Part.WORKERS)),
@@ -183,9 +195,9 @@ FAULTS = [
 ]
 
 
-def schedule(seed: int, count: int) -> list[tuple[Fault, random.Random]]:
+def schedule(seed: int, count: int, *, can_fill_disk: bool) -> list[tuple[Fault, random.Random]]:
     """Every kind once, and the rest by weight. Each has choices of its own, so that timing cannot shift the next's."""
-    choices = random.Random(seed)
-    faults = FAULTS + choices.choices(FAULTS, [fault.weight for fault in FAULTS], k=count - len(FAULTS))
+    choices, kinds = random.Random(seed), [fault for fault in FAULTS if can_fill_disk or fault is not FULL_DISK]
+    faults = kinds + choices.choices(kinds, [fault.weight for fault in kinds], k=count - len(kinds))
     choices.shuffle(faults)
     return [(fault, random.Random(choices.getrandbits(64))) for fault in faults]

@@ -15,6 +15,7 @@ from label_infra.local.running import Services
 
 _PAUSE_SECONDS = 0.5
 _WORK_SECONDS = 8  # With less, a slow machine's workers lose every lease before they finish.
+_OCR_SECONDS = 40  # A new worker first loads its models.
 _START_SECONDS = 20  # In which a fine-tune's start gets its turn at the model, and outlasts a hang.
 
 
@@ -45,8 +46,10 @@ def _bring_forward(owner_url: str, model_seconds: float) -> None:
         tx.run(
             """UPDATE job SET due_at = now() WHERE id IN (
                    SELECT id FROM job WHERE status = 'PENDING' AND updated_at < now() - interval '1 second'
-                       OR status = 'RUNNING' AND updated_at < now() - %(seconds)s * interval '1 second'
+                       OR status = 'RUNNING' AND updated_at < now() - interval '1 second'
+                           * CASE WHEN kind = 'OCR' THEN %(ocr_seconds)s ELSE %(seconds)s END
                    FOR UPDATE SKIP LOCKED)""",
+            ocr_seconds=_OCR_SECONDS,
             seconds=model_seconds + _WORK_SECONDS,
         )
         tx.run(

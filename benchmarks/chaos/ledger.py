@@ -8,6 +8,9 @@ from typing import Any
 
 type Json = dict[str, Any]
 
+# A fresh stack's first two projects. People work in the first, and the policy AUTO in the second.
+WORKSHOP, LIBRARY = 1, 2
+
 
 @dataclass(frozen=True)
 class Upload:
@@ -41,6 +44,14 @@ class Holding:
     user_id: int
     began: float
     ended: float = math.inf
+
+
+@dataclass(frozen=True)
+class Retraction:
+    fact_id: int
+    name: str
+    """The fact's object, which no other fact or pair has."""
+    answered_at: float
 
 
 @dataclass(frozen=True)
@@ -81,6 +92,12 @@ class Ledger:
     video_job_ids: list[int] = field(default_factory=list)
     batch_ids: list[int] = field(default_factory=list)
     tuned_batch_ids: list[int] = field(default_factory=list)
+    batches_asked_at: dict[int, float] = field(default_factory=dict)
+    """When each of the library's batches was asked for."""
+    retractions: list[Retraction] = field(default_factory=list)
+    first_version_ids: list[int] = field(default_factory=list)
+    exam_ids: list[int] = field(default_factory=list)
+    exam_run_ids: list[int] = field(default_factory=list)
     lost_logins: list[Period] = field(default_factory=list)
     """From asking for a token until it was refused, though nobody had ended it."""
     flushes: list[Period] = field(default_factory=list)

@@ -15,6 +15,7 @@ import multipart
 
 from benchmarks.chaos import material
 from benchmarks.chaos.ledger import Json
+from label_backend.datasets.exams import prompts as exam_prompts
 
 _SEEN = {"subject": "worker", "relation": "wears", "object": "helmet", "bbox": [100, 100, 600, 600]}
 
@@ -59,7 +60,7 @@ class Model:
     def _act(self, method: str, path: str, content_type: str, body: bytes) -> Json:
         match method, path.strip("/").split("/"):
             case "POST", ["chat", "completions"]:
-                message = {"content": _answer(json.loads(body)["messages"][-1]["content"])}
+                message = {"content": _answer(json.loads(body)["messages"])}
                 return {"choices": [{"message": message, "finish_reason": "stop"}]}
             case "POST", ["files"]:
                 boundary = multipart.parse_options_header(content_type)[1]["boundary"]
@@ -77,7 +78,12 @@ class Model:
         raise LookupError(f"The stand-in model has no {method} {path}")
 
 
-def _answer(content: str | list[Json]) -> str:
+def _answer(messages: list[Json]) -> str:
+    instructions, content = messages[0]["content"] if len(messages) > 1 else "", messages[-1]["content"]
+    if instructions == exam_prompts.REWORD:
+        return json.dumps({"question": f"In other words: {json.loads(content)['question']}"})
+    if "JSON" not in instructions and isinstance(content, str):  # A question of an exam.
+        return "I don't know."
     words = content if isinstance(content, str) else content[-1]["text"]
     words = re.sub(r"\AContext: .*\n(The passage:\n)?", "", words)
     if words.startswith("The facts:"):
@@ -89,6 +95,8 @@ def _answer(content: str | list[Json]) -> str:
         return json.dumps({"pairs": pairs})
     if words.startswith("These frames"):
         return "Coloured squares flicker."
+    if '"evidence"' in instructions:
+        return json.dumps({"pairs": [material.pair_on(words)]})
     return json.dumps({"items": material.facts_in(words) if isinstance(content, str) else [_SEEN]})
 
 

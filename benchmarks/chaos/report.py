@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from benchmarks.chaos import checks
 from benchmarks.chaos.ledger import Exchange, Ledger
+from benchmarks.chaos.library_checks import batches_on_retracted_facts
 from benchmarks.chaos.state import State
 
 _VIOLATIONS_SHOWN = 8
@@ -26,6 +27,8 @@ def work(ledger: Ledger, state: State) -> None:
         "samples": len(tables["training_dataset"]),
         "READY batches": sum(batch["status"] == "READY" for batch in tables["export_batch"]),
         "fine-tune jobs at the provider": len(state.tuned_files),
+        "events at the webhook": len(state.events),
+        "batches on a fact that was retracted later": len(dict(batches_on_retracted_facts(ledger, state))),
         "files read back": len(state.files),
         "background jobs": len(tables["job"]),
     }

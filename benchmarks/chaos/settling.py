@@ -7,6 +7,7 @@ from contextlib import suppress
 import psycopg
 
 from benchmarks.chaos import checks, state
+from benchmarks.chaos.ledger import LIBRARY, Json
 from benchmarks.chaos.session import Session, Setback
 from benchmarks.chaos.stack import Stack
 from label_backend.plumbing import database
@@ -15,8 +16,12 @@ COMPANY_ID = 1
 _RETRIES = [
     ("source_data", "ingest_status", "POST", "source/{id}/reingest"),
     ("video_process_job", "status", "PUT", "video/jobs/{id}/reset"),
-    ("annotation_task", "qa_status", "POST", "extraction/{id}/regenerate-qa"),
+    ("exam_run", "status", "POST", "exams/runs/{id}/resume"),
     ("export_batch", "finetune_status", "POST", "export/{id}/finetune"),
+]
+_BULK_RETRIES: list[tuple[str, str, Json]] = [
+    ("annotation_task", "qa_status", {"action": "REGENERATE_QA", "filter": {}}),
+    ("suggestion", "status", {"action": "SUGGEST", "filter": {"projectId": LIBRARY, "suggestionStatus": "FAILED"}}),
 ]
 
 
@@ -46,6 +51,10 @@ class Settling:
                 with suppress(Setback):
                     self._admin.call(method, path.format_map(row))
                     self._admin.ledger.count("failures retried through the API")
+        for table, column, order in _BULK_RETRIES:
+            if state.grouped(tables[table], column)["FAILED"]:
+                with suppress(Setback):
+                    self._admin.post("tasks/bulk", **order)
 
 
 def is_at_rest(tables: state.Tables) -> bool:

@@ -2,11 +2,12 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from enum import Enum
 from pathlib import Path
 
@@ -14,8 +15,11 @@ import psutil
 
 from benchmarks.chaos.session import PASSWORD
 from label_infra.local import running
+from tests.support.disk import CannotMount, Disk, mounted
 
 _PATIENCE_SECONDS = 60
+_DATA = "disk/data"
+_DISK_MEBIBYTES = 1500
 
 
 class Broken(Exception):
@@ -35,10 +39,10 @@ class Part(Enum):
 
 
 class Stack:
-    def __init__(self, up: subprocess.Popen[bytes], folder: Path) -> None:
-        self._up, self._log = up, folder / "up.log"
+    def __init__(self, up: subprocess.Popen[bytes], folder: Path, disk: Disk | None) -> None:
+        self._up, self._log, self.disk = up, folder / "up.log", disk
         self.url: str = self.wait_for("its start", lambda: re.search(r"Ready at (\S+)", self._log.read_text()), 240)[1]
-        self.services = running.find(folder / "data")
+        self.services = running.find(folder / _DATA)
         self.endpoint = self.services.environment["AWS_ENDPOINT_URL"]
 
     def find(self, part: Part) -> psutil.Process | None:
@@ -64,21 +68,39 @@ class Stack:
 
 
 @contextmanager
+def _own_disk(folder: Path) -> Iterator[Disk | None]:
+    """Mounts a disk that can be filled, if this user may. What was on it stays in the folder afterwards."""
+    (path := folder / "disk").mkdir()
+    with ExitStack() as mounting:
+        try:
+            disk = mounting.enter_context(mounted(path, _DISK_MEBIBYTES))
+        except CannotMount as cause:
+            print(cause)
+            disk = None
+        try:
+            yield disk
+        finally:
+            if disk:
+                shutil.copytree(folder / _DATA, folder / "data", symlinks=True, ignore_dangling_symlinks=True)
+
+
+@contextmanager
 def started(folder: Path, **settings: str) -> Iterator[Stack]:
     program = Path(sys.executable).with_name("label-backend")
     inherited = {
         name: value for name, value in os.environ.items() if name == "LABEL_CACHE_DIR" or not name.startswith("LABEL_")
     }
     with (
+        _own_disk(folder) as disk,
         (folder / "up.log").open("wb") as log,
         subprocess.Popen(
-            [program, "up", "--data-dir", folder / "data", "--port", "0"],
+            [program, "up", "--data-dir", folder / _DATA, "--port", "0"],
             env=inherited | settings | {"LABEL_ADMIN_PASSWORD": PASSWORD},
             stdout=log,
             stderr=log,
         ) as up,
     ):
         try:
-            yield Stack(up, folder)
+            yield Stack(up, folder, disk)
         finally:
             up.terminate()

@@ -16,11 +16,18 @@ _COLUMNS = {
     "source_data": "*",
     "source_unit": "id, source_id, unit_index, image_path",
     "suggestion": "unit_id AS id, status",
-    "annotation_task": "id, source_id, unit_id, phase, status, claimed_by, qa_status",
+    "annotation_task": "id, project_id, source_id, unit_id, phase, copy_number, overlap, status, qa_status",
     "annotation_task_history": "id, task_id, from_status, to_status, holder_id, operator_id",
     "annotation_result": "id, task_id, revision, result_json",
-    "fact": "id, task_id, item_index, crop_path",
-    "training_dataset": "id, task_id, pair_index, status, export_batch_id",
+    "task_approval": "id, task_id",
+    "fact": "id, project_id, task_id, item_index, crop_path, status, subject, object",
+    "training_dataset": "id, project_id, task_id, pair_index, status, export_batch_id, question",
+    "sample_fact": "sample_id, fact_id",
+    "exam": "id, status",
+    "exam_question": "id, exam_id",
+    "exam_run": "id, exam_id, status",
+    "exam_answer": "run_id, question_id, verdict, error_message",
+    "webhook_delivery": "id, status",
     "export_batch": "*",
     "export_batch_member": "batch_id, sample_id",
     "video_process_job": "*",
@@ -34,6 +41,7 @@ type Tables = dict[str, list[Json]]
 class Stored:
     sha256: str
     lines: int
+    content: bytes
 
 
 @dataclass
@@ -43,6 +51,8 @@ class State:
     """Each that a row names, if it is there."""
     tuned_files: dict[str, str]
     """As the model's provider knows them."""
+    events: list[Json]
+    """As the webhook's receiver knows them."""
 
 
 def read_tables(owner: Connection, company_id: int) -> Tables:
@@ -63,7 +73,7 @@ def read_files(store: Store, tables: Tables) -> dict[str, Stored]:
         for key in keys:
             if found := store.open(Place(bucket, key)):
                 content = found["Body"].read()
-                files[key] = Stored(hashlib.sha256(content).hexdigest(), content.count(b"\n"))
+                files[key] = Stored(hashlib.sha256(content).hexdigest(), content.count(b"\n"), content)
     return files
 
 

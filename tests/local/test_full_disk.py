@@ -1,12 +1,9 @@
 """`label-backend up` on a small disk of its own, which really fills."""
 
 import hashlib
-import os
 import random
-import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 import httpx
 import psutil
@@ -19,6 +16,7 @@ from label_infra.local import running
 from tests.support import files
 from tests.support.api import Client, Refused, download, eventually, post_file, refused
 from tests.support.company import WEARS, Company
+from tests.support.disk import CannotMount, mounted
 from tests.support.up import Up, command
 
 pytestmark = pytest.mark.whole_stack
@@ -26,30 +24,13 @@ pytestmark = pytest.mark.whole_stack
 WHOLE_PHOTO = {"x": 0, "y": 0, "width": 900, "height": 900}
 
 
-class Disk:
-    def __init__(self, path):
-        self.path, self._filler = path, path / "filler"
-
-    def fill(self):
-        with self._filler.open("ab", buffering=0) as filler, suppress(OSError):
-            while True:
-                filler.write(bytes(2**16))
-
-    def leave(self, size):
-        self.fill()
-        os.truncate(self._filler, self._filler.stat().st_size - size)
-
-    def free(self):
-        self._filler.unlink()
-
-
 @pytest.fixture
 def disk(tmp_path):
-    mount = ["mount", "-t", "tmpfs", "-o", "size=200m", "tmpfs", tmp_path]
-    if (mounting := subprocess.run(mount, capture_output=True, text=True)).returncode:
-        pytest.skip(f"A full disk was not tested: no tmpfs can be mounted. {mounting.stderr}")
-    yield Disk(tmp_path)
-    subprocess.run(["umount", "--lazy", tmp_path], check=True)
+    try:
+        with mounted(tmp_path, mebibytes=200) as small:
+            yield small
+    except CannotMount as cause:
+        pytest.skip(str(cause))
 
 
 def disk_full():
