@@ -4,7 +4,19 @@ import sys
 from collections.abc import Callable
 from functools import partial
 
-from benchmarks import busy, cold_start, growth, ingestion, neighbours, ocr, recipes, search, side_by_side, transfer
+from benchmarks import (
+    busy,
+    cold_start,
+    growth,
+    ingestion,
+    large_export,
+    neighbours,
+    ocr,
+    recipes,
+    search,
+    side_by_side,
+    transfer,
+)
 from benchmarks.teach import experiment
 from label_infra.local import emulator
 
@@ -12,6 +24,7 @@ PARTS: dict[str, Callable[[], list[str]]] = {
     "peer": side_by_side.run,
     "busy": busy.run,
     "growth": growth.run,
+    "export": large_export.run,
     "recipes": recipes.run,
     "search": search.run,
     "neighbours": neighbours.run,

@@ -120,7 +120,7 @@ def measure(case: Case) -> list[str]:
     with _serving(case.calls, case.call_seconds) as (running, model, folder):
         for key, value in {"review_extraction": "AUTO", "review_qa": "AUTO", "task_kinds": case.kind}.items():
             running.call("PUT", f"config/{key}", value=value)
-        running.operate("company", "create", "second", "--name", "Second", "--admin", "admin")
+        running.add_companies(["second"])
         second = User(running.url, "admin", "second")
         small = second.settled(second.upload(_records(folder, 1)))["id"]
         path, began, processor_before = _records(folder, case.units), time.monotonic(), running.processor_seconds()

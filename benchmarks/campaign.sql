@@ -1,7 +1,10 @@
 -- Extraction task n has unit n, fact n and sample n. Its QA task is n + tasks, and a task's result and approval have
--- its id. Blank lines part the statements.
+-- its id. A campaign's numbers follow `base`, and its projects take equal runs of them. Blank lines part the statements.
 
 -- part: prepare
+CREATE OR REPLACE FUNCTION seeded_project(task bigint, base bigint, tasks bigint, projects bigint[]) RETURNS bigint
+LANGUAGE sql IMMUTABLE RETURN projects[1 + (task - base - 1) * cardinality(projects) / tasks]
+
 DO $$
 DECLARE
     name text;
@@ -11,7 +14,7 @@ BEGIN
         AND tgfoid::regproc::text <> ALL(%(skipped)s::text[]) LOOP
         EXECUTE format('ALTER TABLE %%s ENABLE ALWAYS TRIGGER %%I', target, name);
     END LOOP;
-    PERFORM setval(pg_get_serial_sequence(seeded, 'id'), 2 * %(tasks)s + 1000) FROM unnest(ARRAY[
+    PERFORM setval(pg_get_serial_sequence(seeded, 'id'), %(base)s + 4 * %(tasks)s + 1000) FROM unnest(ARRAY[
         'sys_user', 'source_data', 'source_unit', 'annotation_task', 'annotation_result', 'task_approval', 'fact',
         'training_dataset']) seeded;
     INSERT INTO sys_user (id, username, password_hash, role) OVERRIDING SYSTEM VALUE
@@ -21,9 +24,9 @@ END $$
 -- part: sources
 INSERT INTO source_data (id, project_id, uploader_id, title, file_name, file_size, mime_type, data_type, bucket_name,
     sha256, fingerprint, status, ingest_status, encoding, unit_count) OVERRIDING SYSTEM VALUE
-SELECT n, 1, 1, title, title || '.txt', 5000, 'text/plain', 'TEXT', 'source-data', encode(sha256(int8send(n)), 'hex'),
+SELECT n, seeded_project(n * %(per_source)s, %(base)s, %(tasks)s, %(projects)s), %(admin)s, title, title || '.txt', 5000, 'text/plain', 'TEXT', 'source-data', encode(sha256(int8send(n)), 'hex'),
     n, 'EXTRACTING', 'COMPLETED', 'utf-8', %(per_source)s
-FROM generate_series(1, %(tasks)s / %(per_source)s) n,
+FROM generate_series(%(base)s / %(per_source)s + 1, (%(base)s + %(tasks)s) / %(per_source)s) n,
     concat('Report ', n, ' ', chr(19968 + mod(n, 200)), chr(20168 + mod(n / 200, 200)), '公司') title
 
 INSERT INTO source_unit (id, source_id, unit_index, text, start) OVERRIDING SYSTEM VALUE
@@ -31,33 +34,33 @@ SELECT n, (n - 1) / %(per_source)s + 1, mod(n - 1, %(per_source)s), coalesce(%(o
         SELECT string_agg(pool->>(2 * mod(abs(hashint4(4 * n + place)), jsonb_array_length(pool) / 2) + mod(n, 2)), '')
         FROM generate_series(0, 3) place, (SELECT %(sentences)s::jsonb) given (pool) WHERE pool <> '[]'), %(text)s),
     mod(n - 1, %(per_source)s) * length(%(text)s)
-FROM generate_series(1, %(tasks)s) n
+FROM generate_series(%(base)s + 1, %(base)s + %(tasks)s) n
 
 -- part: tasks
 INSERT INTO annotation_task (id, project_id, source_id, unit_id, data_type, phase, task_type) OVERRIDING SYSTEM VALUE
-SELECT n, 1, (n - 1) / %(per_source)s + 1, n, 'TEXT', 'EXTRACTION', 'MANUAL' FROM generate_series(1, %(tasks)s) n
+SELECT n, seeded_project(n, %(base)s, %(tasks)s, %(projects)s), (n - 1) / %(per_source)s + 1, n, 'TEXT', 'EXTRACTION', 'MANUAL' FROM generate_series(%(base)s + 1, %(base)s + %(tasks)s) n
 
-INSERT INTO annotation_task_history (task_id, to_status) SELECT n, 'UNCLAIMED' FROM generate_series(1, %(tasks)s) n
+INSERT INTO annotation_task_history (task_id, to_status) SELECT n, 'UNCLAIMED' FROM generate_series(%(base)s + 1, %(base)s + %(tasks)s) n
 
 -- part: approve
 UPDATE annotation_task SET status = 'APPROVED', qa_status = 'DONE', claimed_by = 100 + mod(id, %(annotators)s),
     contributor_ids = ARRAY[100 + mod(id, %(annotators)s)], claimed_at = now(), active_at = now(),
     submitted_at = now(), completed_at = now()
-WHERE company_id = 1 AND id BETWEEN %(first)s AND %(last)s
+WHERE company_id = current_company() AND id BETWEEN %(first)s AND %(last)s
 
 INSERT INTO annotation_task (id, project_id, source_id, unit_id, data_type, phase, task_type, status, claimed_by,
     contributor_ids, claimed_at, active_at, submitted_at, completed_at) OVERRIDING SYSTEM VALUE
-SELECT n + %(tasks)s, 1, (n - 1) / %(per_source)s + 1, n, 'TEXT', 'QA_GENERATION', 'MANUAL', 'APPROVED',
+SELECT n + %(tasks)s, seeded_project(n, %(base)s, %(tasks)s, %(projects)s), (n - 1) / %(per_source)s + 1, n, 'TEXT', 'QA_GENERATION', 'MANUAL', 'APPROVED',
     100 + mod(n, %(annotators)s), ARRAY[100 + mod(n, %(annotators)s)], now(), now(), now(), now()
 FROM generate_series(%(first)s, %(last)s) n
 
 UPDATE source_data SET status = 'APPROVED'
-WHERE company_id = 1 AND id BETWEEN (%(first)s - 1) / %(per_source)s + 1 AND %(last)s / %(per_source)s
+WHERE company_id = current_company() AND id BETWEEN (%(first)s - 1) / %(per_source)s + 1 AND %(last)s / %(per_source)s
 
 -- part: yield
 -- A task takes from 10 to 1,000 seconds.
 INSERT INTO annotation_task_history (task_id, from_status, to_status, holder_id, operator_id, created_at)
-SELECT n + phase, from_status, to_status, holder, CASE to_status WHEN 'APPROVED' THEN 1 ELSE holder END,
+SELECT n + phase, from_status, to_status, holder, CASE to_status WHEN 'APPROVED' THEN %(admin)s ELSE holder END,
     CASE to_status WHEN 'IN_PROGRESS' THEN now() - 10 * 100 ^ (mod(n * 7919::bigint, 1009) / 1009.0::float8) * interval '1 s'
         ELSE now() END
 FROM generate_series(%(first)s, %(last)s) n, LATERAL (SELECT 100 + mod(n, %(annotators)s) AS holder) h,
@@ -70,7 +73,7 @@ ORDER BY n, phase, place
 INSERT INTO fact (id, project_id, source_id, task_id, approval_id, item_index, subject, predicate, object, item_json,
     value_key)
 OVERRIDING SYSTEM VALUE
-SELECT n, 1, (n - 1) / %(per_source)s + 1, n, n, 0, subject, predicate, object,
+SELECT n, seeded_project(n, %(base)s, %(tasks)s, %(projects)s), (n - 1) / %(per_source)s + 1, n, n, 0, subject, predicate, object,
     %(item)s::jsonb || jsonb_build_object('subject', subject, 'predicate', predicate, 'object', object), ''
 FROM generate_series(%(first)s, %(last)s) n, LATERAL (
     SELECT 'Firm ' || floor(1e6::float8 ^ (mod(n * 7919::bigint, 100003) / 100003.0::float8)) AS subject,
@@ -78,11 +81,11 @@ FROM generate_series(%(first)s, %(last)s) n, LATERAL (
 
 INSERT INTO training_dataset (id, project_id, source_id, task_id, extraction_result_id, pair_index, sample_type,
     question, answer, glm_format_json, status, reviewed_by, approval_id, review_mode) OVERRIDING SYSTEM VALUE
-SELECT n, 1, (n - 1) / %(per_source)s + 1, n + %(tasks)s, n, 0, 'TEXT', question, answer,
+SELECT n, seeded_project(n, %(base)s, %(tasks)s, %(projects)s), (n - 1) / %(per_source)s + 1, n + %(tasks)s, n, 0, 'TEXT', question, answer,
     jsonb_build_object('messages', jsonb_build_array(
         jsonb_build_object('role', 'user', 'content', question),
         jsonb_build_object('role', 'assistant', 'content', answer))),
-    'APPROVED', 1, n + %(tasks)s, 'INDEPENDENT'
+    'APPROVED', %(admin)s, n + %(tasks)s, 'INDEPENDENT'
 FROM generate_series(%(first)s, %(last)s) n, concat('Which firm did the buyer in note ', n, ' take over?') question,
     concat('It took over Tianhe Rail, which is based in Wuhan, as note ', n, ' says.') answer
 
@@ -95,21 +98,41 @@ FROM generate_series(%(first)s, %(last)s) n, (VALUES (0), (%(tasks)s)) p (phase)
 INSERT INTO task_approval (id, task_id, revision, result_json, generator, edited_by, submitted_by, reviewed_by,
     review_mode, model, kept, edited, removed, missed) OVERRIDING SYSTEM VALUE
 SELECT n + phase, n + phase, 1, '{"items": []}', generator, ARRAY[100 + mod(n, %(annotators)s)],
-    100 + mod(n, %(annotators)s), 1, 'INDEPENDENT', model, kept, kept - 1, kept - 1, kept - 1
+    100 + mod(n, %(annotators)s), %(admin)s, 'INDEPENDENT', model, kept, kept - 1, kept - 1, kept - 1
 FROM generate_series(%(first)s, %(last)s) n,
     (VALUES (0, NULL, 'glm-4.7-flash', 1), (%(tasks)s, 'TEMPLATE', NULL, NULL)) p (phase, generator, model, kept)
 
 INSERT INTO sys_operation_log (operator_id, operator_name, operation_type, target_type, target_id, result)
-SELECT 1, 'admin', operation, 'TASK', n + phase, 'SUCCESS'
+SELECT %(admin)s, 'admin', operation, 'TASK', n + phase, 'SUCCESS'
 FROM generate_series(%(first)s, %(last)s) n,
     (VALUES (0, 'EXTRACTION_APPROVE'), (%(tasks)s, 'QA_APPROVE')) p (phase, operation)
 
+-- part: disputes
+-- Every tenth task also has an amount, and one amount in five contradicts the one before.
+INSERT INTO fact (id, project_id, source_id, task_id, approval_id, item_index, subject, predicate, object, item_json,
+    value_key) OVERRIDING SYSTEM VALUE
+SELECT n + 2 * %(tasks)s, seeded_project(n, %(base)s, %(tasks)s, %(projects)s), (n - 1) / %(per_source)s + 1, n, n, 1, subject, 'output', n::text,
+    %(item)s::jsonb || jsonb_build_object('subject', subject, 'predicate', 'output', 'object', n::text), n || '|'
+FROM generate_series(%(base)s + 10, %(last)s, 10) n,
+    concat('Plant ', n / 10 - (mod(n - %(base)s, 50) = 20)::integer) subject
+
+-- Two people have annotated each of those units, and differ on every third.
+INSERT INTO compared_unit (id, project_id, source_id, copies)
+SELECT n, seeded_project(n, %(base)s, %(tasks)s, %(projects)s), (n - 1) / %(per_source)s + 1, jsonb_build_object(
+    100 + mod(n / 10, 10), jsonb_build_array(%(item)s::jsonb), 110 + mod(n / 100, 10), jsonb_build_array(%(item)s::jsonb))
+FROM generate_series(%(base)s + 10, %(last)s, 10) n
+
+INSERT INTO comparison (project_id, unit_id, first_id, second_id, predicate, shared, only_first, only_second)
+SELECT seeded_project(n, %(base)s, %(tasks)s, %(projects)s), n, 100 + mod(n / 10, 10), 110 + mod(n / 100, 10), predicate, 1, (mod(n, 3) = 0)::integer, 0
+FROM generate_series(%(base)s + 10, %(last)s, 10) n, LATERAL (VALUES (''), ('relation ' || mod(n / 10, 20))) p (predicate)
+
 -- part: more facts
+-- Only for a stack's first campaign.
 -- A third are amounts, of which one in a hundred contradicts the one before. "Mill" has 10,000 amounts of one
 -- predicate, each for its own day, and its last two contradict each other.
 INSERT INTO fact (id, project_id, source_id, task_id, approval_id, item_index, subject, predicate, object, item_json,
     value_key) OVERRIDING SYSTEM VALUE
-SELECT 3 * %(tasks)s + n, 1, (task - 1) / %(per_source)s + 1, task, task, 1 + (n - 1) / %(tasks)s, subject, predicate, object,
+SELECT 3 * %(tasks)s + n, seeded_project(task, %(base)s, %(tasks)s, %(projects)s), (task - 1) / %(per_source)s + 1, task, task, 1 + (n - 1) / %(tasks)s, subject, predicate, object,
     %(item)s::jsonb || jsonb_build_object('subject', subject, 'predicate', predicate, 'object', object) || qualifiers,
     value_key
 FROM generate_series(1, %(more)s) n,

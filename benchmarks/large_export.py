@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import tempfile
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,12 +10,14 @@ from typing import Any, NamedTuple
 import psutil
 import psycopg
 
-from benchmarks.stack import Stack, peak_mebibytes
+from benchmarks.campaign import Campaign
+from benchmarks.stack import Stack, peak_mebibytes, started
 from label_backend.jobs import leases, service as jobs
 from label_backend.plumbing.database import transaction
 from label_infra.local import template
 from label_infra.local.triggers import QueueTrigger
 
+SAMPLES = 1_000_000
 MAX_MEBIBYTES, MAX_SECONDS = 256, 600
 
 
@@ -46,12 +49,16 @@ def build(stack: Stack, hand_over_seconds: int = leases.HAND_OVER_SECONDS, **ord
             worker.kill()
 
 
-def run(stack: Stack, samples: int) -> list[str]:
-    batch, seconds, _, peak, _ = build(stack, filter={}, validationRatio=0.1)
+def run() -> list[str]:
+    with tempfile.TemporaryDirectory() as folder, started(Path(folder, "data")) as stack:
+        campaign = Campaign(stack, SAMPLES)
+        campaign.finish(SAMPLES)
+        campaign.vacuum()
+        batch, seconds, _, peak, _ = build(stack, filter={}, validationRatio=0.1)
     lines = {file["name"]: file["lines"] for file in batch["files"]}
-    print(f"Export of {samples:,} samples: {seconds:.0f} s, {peak} MiB; lines: {lines}", flush=True)
+    print(f"Export of {SAMPLES:,} samples: {seconds:.0f} s, {peak} MiB; lines: {lines}", flush=True)
     checks = {
-        "lines are missing": lines["train.jsonl"] + lines["dev.jsonl"] == lines["provenance.jsonl"] == samples,
+        "lines are missing": lines["train.jsonl"] + lines["dev.jsonl"] == lines["provenance.jsonl"] == SAMPLES,
         "too slow": seconds < MAX_SECONDS,
         "too much memory": peak < MAX_MEBIBYTES,
     }

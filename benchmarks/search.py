@@ -1,6 +1,5 @@
 """Searching, conflicts and entities at a million facts, which come from 100,000 passages with a sample each."""
 
-import os
 import random
 import tempfile
 from collections.abc import Callable
@@ -12,7 +11,6 @@ from urllib.parse import quote
 from benchmarks import timing
 from benchmarks.campaign import Campaign
 from benchmarks.stack import Stack, started
-from label_backend.graph.conflicts import store as conflicts, upkeep
 from label_backend.graph.facts import conflict_store
 from label_backend.plumbing.database import transaction
 from label_backend.sources import search_store
@@ -55,22 +53,15 @@ def _sought() -> dict[str, list[str]]:
     }
 
 
-def seed(stack: Stack) -> None:
+def seed(stack: Stack) -> Campaign:
     campaign = Campaign(stack, UNITS, sentences())
     campaign.finish(UNITS)
     campaign.add_facts(FACTS - UNITS)
     campaign.vacuum()
     print(f"Indexing the texts took {timing.seconds_of(campaign.index_texts):.0f} s.", flush=True)
-    print(f"Comparing the facts took {timing.seconds_of(_compare_all):.0f} s.", flush=True)
+    print(f"Comparing the facts took {timing.seconds_of(campaign.compare_facts):.0f} s.", flush=True)
     campaign.vacuum()
-
-
-def _compare_all() -> None:
-    while True:
-        upkeep.catch_up()
-        with transaction(None) as tx:
-            if not conflicts.companies_with_changes(tx):
-                return
+    return campaign
 
 
 def _milliseconds(action: Callable[[], object], rounds: int = ROUNDS) -> list[float]:
@@ -83,7 +74,7 @@ def _row(name: str, taken: list[float], total: object = "") -> None:
     )
 
 
-def measure(stack: Stack) -> list[str]:
+def measure(stack: Stack, campaign: Campaign) -> list[str]:
     def get(name: str, path: str, rounds: int = ROUNDS) -> list[float]:
         call = partial(stack.connection.call, "GET", path)
         taken = _milliseconds(call, rounds)
@@ -99,7 +90,7 @@ def measure(stack: Stack) -> list[str]:
         if (p95 := timing.percentile(taken, 0.95)) >= MAX_MS:
             misses.append(f"Searching {path}: p95 {p95:.0f} ms")
     stack.call("POST", "graph/entities/merge", into="Firm 2", names=["Firm 3", "Firm 4"])
-    _compare_all()
+    campaign.compare_facts()
     for path in ("conflicts", "conflicts?order=desc", "entities", "entities?q=firm%202", "facts?entity=firm%203"):
         get(f"graph/{path}", f"graph/{path}")
     get("graph/entities/similar", "graph/entities/similar", rounds=2)
@@ -117,6 +108,4 @@ def measure(stack: Stack) -> list[str]:
 
 def run() -> list[str]:
     with tempfile.TemporaryDirectory() as folder, started(Path(folder, "data")) as stack:
-        os.environ["LABEL_APP_DATABASE_URL"] = stack.environment["LABEL_APP_DATABASE_URL"]
-        seed(stack)
-        return measure(stack)
+        return measure(stack, seed(stack))

@@ -17,13 +17,13 @@ from benchmarks.stack import Stack, started
 from benchmarks.timing import Connection
 
 ANNOTATORS = 8
-TURNS = 3
-TURN_SECONDS = 4
+TURNS = 5
+TURN_SECONDS = 3
 READS_A_TURN = 30
 SETTLING_SECONDS = 65  # Autovacuum looks once a minute, and both then have statistics.
 EXPORTED = 10_000
-CYCLE_TARGETS = {10_000: 10, 100_000: 20}
-READ_TARGET, IMPORT_TARGET, EXPORT_TARGET = 10, 3, 20
+CYCLE_TARGETS = {10_000: 15, 100_000: 25}
+READ_TARGET, IMPORT_TARGET, EXPORT_TARGET = 10, 5, 30
 
 
 class LabelBackend:
@@ -86,14 +86,17 @@ class Comparison:
     def __init__(self, ours: LabelBackend, theirs: LabelStudio) -> None:
         self.servers: tuple[Server, Server] = ours, theirs
         self.misses: list[str] = []
-        print(f"{'':<44}{'Ours':>10}{'Peer':>10}{'Times':>8}{'Target':>8}")
+        print(f"{'':<44}{'Ours':>10}{'Peer':>10}{'Times':>8}{'Target':>8}{'Our cores':>12}{'Its cores':>12}")
 
     def add(self, name: str, target: int | None, measure: Callable[[Server], float], turns: int = TURNS) -> None:
         """A rate's name ends in "/s". Of every other figure, less is better."""
-        taken = [[measure(server) for server in self.servers] for _ in range(turns)]
-        ours, theirs = map(statistics.median, zip(*taken, strict=True))
+        taken = [[timing.with_busy_cores(partial(measure, server)) for server in self.servers] for _ in range(turns)]
+        (ours, our_cores), (theirs, its_cores) = (
+            map(statistics.median, zip(*of_one, strict=True)) for of_one in zip(*taken, strict=True)
+        )
         times = ours / theirs if name.endswith("/s") else theirs / ours
-        print(f"{name:<44}{ours:>10.2f}{theirs:>10.2f}{times:>8.1f}{target or '':>8}", flush=True)
+        figures = f"{ours:>10.2f}{theirs:>10.2f}{times:>8.1f}{target or '':>8}{our_cores:>12.2f}{its_cores:>12.2f}"
+        print(f"{name:<44}{figures}", flush=True)
         if target and times < target:
             self.misses.append(f"{name}: {times:.1f} times Label Studio, not {target}")
 
@@ -139,5 +142,5 @@ def run() -> list[str]:
             server.load_finished(EXPORTED)
         for count in CYCLE_TARGETS:
             comparison.at(count)
-        comparison.add(f"Export of {EXPORTED:,}, s", EXPORT_TARGET, _export_seconds)
+        comparison.add(f"Export of {EXPORTED:,}, s", EXPORT_TARGET, _export_seconds, turns=1)
     return comparison.misses

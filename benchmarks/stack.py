@@ -22,6 +22,7 @@ _COMMAND = str(Path(sys.executable).with_name("label-backend"))
 
 class User:
     def __init__(self, url: str, username: str, company: str = "default") -> None:
+        self.url, self._company = url, company
         self._http = httpx.Client(base_url=f"{url}/api/", trust_env=False, timeout=300)
         session = self.call("POST", "auth/login", companyCode=company, username=username, password=PASSWORD)
         self.authorization = self._http.headers["Authorization"] = f"Bearer {session['token']}"
@@ -29,6 +30,10 @@ class User:
 
     def call(self, method: str, path: str, **body: object) -> Any:
         return self._http.request(method, path, json=body or None).raise_for_status().json()["data"]
+
+    def hire(self, username: str, role: str) -> "User":
+        self.call("POST", "users", username=username, password=PASSWORD, role=role)
+        return User(self.url, username, self._company)
 
     def upload(self, path: Path, **options: object) -> int:
         ticket = self.call("POST", "source/upload-url", fileName=path.name, fileSize=path.stat().st_size, **options)
@@ -50,7 +55,6 @@ class User:
 class Stack(User):
     def __init__(self, url: str, process_id: int, folder: Path) -> None:
         super().__init__(url, "admin")
-        self.url = url
         services = running.find(folder)
         self.owner_url, self.environment = services.owner_url, emulator.NO_AWS | services.environment
         self._folder, self.logs = folder, folder / "logs"
@@ -77,9 +81,9 @@ class Stack(User):
         (parent,) = (child for child in self._up.children() if workers.__name__ in child.cmdline())
         return parent.children()
 
-    def hire(self, username: str, role: str) -> User:
-        self.call("POST", "users", username=username, password=PASSWORD, role=role)
-        return User(self.url, username)
+    def add_companies(self, codes: list[str]) -> None:
+        for code in codes:
+            self.operate("company", "create", code, "--name", code, "--admin", "admin")
 
     def exported(self, **order: object) -> Any:
         path = f"export/{self.call('POST', 'export/batch', **order)['id']}/status"

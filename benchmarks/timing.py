@@ -9,6 +9,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import psutil
+
 _PATIENCE_SECONDS = 1800
 
 
@@ -36,6 +38,12 @@ def seconds_of(action: Callable[[], object]) -> float:
     began = time.perf_counter()
     action()
     return time.perf_counter() - began
+
+
+def with_busy_cores(measure: Callable[[], float]) -> tuple[float, float]:
+    """Returns the measurement, and how many of the machine's cores were busy meanwhile, on average."""
+    psutil.cpu_percent(percpu=True)
+    return measure(), sum(psutil.cpu_percent(percpu=True)) / 100
 
 
 def percentile(values: Sequence[float], share: float) -> float:
