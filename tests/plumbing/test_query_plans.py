@@ -139,33 +139,33 @@ def test_the_review_of_a_fact_or_a_sample_is_found_without_reading_the_other_app
     assert rows_read(young)["task_approval"] - before < ROWS / 2
 
 
-@pytest.mark.parametrize(
-    ("is_prepared", "is_analyzed"), [("", False), ("true", True)], ids=["planned each time", "prepared"]
-)
-def test_automatic_work_on_a_unit_does_not_read_the_other_units(young, is_prepared, is_analyzed, monkeypatch):
-    """A prepared statement keeps a plan that was made for small tables until they are analysed."""
+def approve_automatically(company, name, units):
+    company.configure(review_extraction="AUTO", review_qa="AUTO")
+    items = [fact(f"{name}{n}", "works at", "Firm") | {"sourceSnippet": f"{name}{n}: Firm"} for n in range(units)]
+    records = (json.dumps({"text": item["sourceSnippet"], "items": [item]}) for item in items)
+    source = company.source("\n".join(records), f"{name}.jsonl", createTasks="MANUAL")
+    company.stack.work()
+    assert company.admin.get("training/samples", sourceId=source["id"])["total"] == units
+
+
+def test_a_new_servers_first_pairs_are_drafted_without_reading_other_units_facts(young):
+    approve_automatically(Company(young), "Ann", units := 150)
+    assert rows_read(young)["fact"] < units * MAX_READS_A_ROW
+
+
+def test_prepared_statements_do_not_read_the_other_units_once_the_tables_are_analysed(young, monkeypatch):
     company = Company(young)
     qa_task_id = company.claimed(company.qa_task(items=[fact(f"P{n}", "knows", "Q") for n in range(ROWS // 2)]))
     pairs = [{"question": f"{n}?", "answer": "答", "itemIndexes": [n]} for n in range(ROWS // 2)]
     company.annotator.post(f"qa/{qa_task_id}/submit", items=pairs)
     company.reviewer.post(f"qa/{qa_task_id}/approve")
     company.source("\n".join([json.dumps({"text": TEXT})] * ROWS), "free.jsonl", createTasks="MANUAL")
-    company.configure(review_extraction="AUTO", review_qa="AUTO")
-    units = 20
-
-    def approve_units(name):
-        items = [fact(f"{name}{n}", "works at", "Firm") | {"sourceSnippet": f"{name}{n}: Firm"} for n in range(units)]
-        records = (json.dumps({"text": item["sourceSnippet"], "items": [item]}) for item in items)
-        source = company.source("\n".join(records), f"{name}.jsonl", createTasks="MANUAL")
-        young.work()
-        assert company.admin.get("training/samples", sourceId=source["id"])["total"] == units
-
-    approve_units("Ann")
-    if is_analyzed:
-        young.sql("ANALYZE")
+    approve_automatically(company, "Ann", units := 20)
+    young.sql("ANALYZE")
     before = rows_read(young)
-    monkeypatch.setenv(database.PREPARE_STATEMENTS, is_prepared)
-    approve_units("Bob")
+
+    monkeypatch.setenv(database.PREPARE_STATEMENTS, "true")
+    approve_automatically(company, "Bob", units)
     read = {table: count - before[table] for table, count in rows_read(young).items()}
     assert {table: count for table, count in read.items() if count > units * ROWS / 4} == {}
 

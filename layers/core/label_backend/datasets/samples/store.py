@@ -125,9 +125,9 @@ def submit(tx: Tx, task: TaskRow, pairs: Sequence[Json]) -> None:
                    project_id, source_id, task_id, extraction_result_id, sample_type,
                    pair_index, question, answer, glm_format_json, image_path, corrected_by, evidence, rewordings)
                SELECT %(project_id)s, %(source_id)s, %(task_id)s, (
-                       SELECT r.id FROM annotation_task t JOIN annotation_result r ON r.task_id = t.id
-                       WHERE t.unit_id = %(unit_id)s AND t.phase = 'EXTRACTION' AND t.copy_number = 0
-                         AND %(is_on_facts)s),
+                       SELECT id FROM annotation_result WHERE %(is_on_facts)s AND task_id = (
+                           SELECT id FROM annotation_task
+                           WHERE unit_id = %(unit_id)s AND phase = 'EXTRACTION' AND copy_number = 0)),
                    %(sample_type)s, pair_index, question, answer, glm, image_path, corrected_by,
                    coalesce(evidence, '[]'), coalesce(rewordings, '{}')
                FROM pair ORDER BY pair_index
