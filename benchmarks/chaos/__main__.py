@@ -5,10 +5,12 @@ import signal
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 
 import click
 
@@ -26,7 +28,7 @@ from benchmarks.chaos import (
     state,
 )
 from benchmarks.chaos.crowd import STAFF, Crowd
-from benchmarks.chaos.faults import Injector, Pace
+from benchmarks.chaos.faults import Fault, Injector, Pace
 from benchmarks.chaos.hurry import hurried
 from benchmarks.chaos.ledger import Ledger
 from benchmarks.chaos.session import Session, Visitor, client_of
@@ -34,6 +36,7 @@ from label_infra.local import emulator
 from label_infra.local.store import Store
 
 _EVERYTHING = clients.EVERY_WORK | library.EVERY_WORK | intruders.EVERY_PROBE
+_FAULTS_BEFORE_A_RETRY = 10
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ def main(seed: int, count: int | None, short: bool) -> None:
 
 
 def _run(plan: Plan, seed: int, count: int, folder: Path) -> dict[str, list[str]]:
-    ledger, struck, began = Ledger(), Counter[str](), time.monotonic()
+    ledger, began = Ledger(), time.monotonic()
 
     def say(news: str) -> None:
         print(f"{time.monotonic() - began:6.1f} s  {news}", flush=True)
@@ -111,10 +114,8 @@ def _run(plan: Plan, seed: int, count: int, folder: Path) -> dict[str, list[str]
             if plan.hurries:
                 say("Due times are moved forward in the database, and the sweeper is invoked from here")
             up.wait_for("the first approval", lambda: ledger.work["approvals of EXTRACTION"] or crowd.crashes)
-            for fault, choices in faults.schedule(seed, count, can_fill_disk=up.disk is not None):
-                say(f"Fault {struck.total() + 1}: {fault.name}")
-                injector.strike(fault, choices)
-                struck[fault.name] += 1
+            due = deque(faults.schedule(seed, count, can_fill_disk=up.disk is not None))
+            struck = _strike_all(injector, due, say)
             injector.finish()
             say("Settling" if plan.hurries else "Settling on the product's own clocks")
             wait = settling.Settling(up, admin, plan.settle_seconds, pause_seconds=0.3 if plan.hurries else 3)
@@ -131,6 +132,24 @@ def _run(plan: Plan, seed: int, count: int, folder: Path) -> dict[str, list[str]
     report.replies(ledger)
     untested = [f"There were no {work}." for work in _left_out(ledger)]
     return checks.violations(ledger, found, plan.prompt_seconds) | {"All the work was done": untested + crowd.crashes}
+
+
+def _strike_all(injector: Injector, due: deque[tuple[Fault, Random]], say: Callable[[str], None]) -> Counter[str]:
+    struck, last_struck_at = Counter[str](), time.monotonic()
+    while due:
+        fault, choices = due.popleft()
+        say(f"Fault {struck.total() + 1}: {fault.name}")
+        try:
+            injector.strike(fault, choices)
+        except stack.NothingToStrike:
+            if time.monotonic() - last_struck_at > FULL.settle_seconds / 2:
+                raise stack.Broken("The work has stopped.") from None
+            say("It found nothing to strike, and comes again later")
+            due.insert(_FAULTS_BEFORE_A_RETRY, (fault, choices))
+        else:
+            struck[fault.name] += 1
+            last_struck_at = time.monotonic()
+    return struck
 
 
 def _left_out(ledger: Ledger) -> list[str]:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from itertools import combinations, pairwise
 
 from benchmarks.chaos import library_checks, receiver
-from benchmarks.chaos.ledger import WORKSHOP, Exchange, Holding, Json, Ledger, Period, Step
-from benchmarks.chaos.state import State, Tables, grouped, source_keys
+from benchmarks.chaos.ledger import Exchange, Holding, Ledger, Period, Step
+from benchmarks.chaos.state import State, Tables, grouped, of_the_workshop, source_keys
 
 # What a rival client, or one's own unanswered request, can lead to.
 _FIT_CODES = {
@@ -140,12 +140,12 @@ def doubled_samples(_: Ledger, state: State) -> Iterator[str]:
         ("PASSAGE_QA", "training_dataset", "pair_index"),
     ):
         made = grouped(state.tables[table], "task_id")
-        for task in _of_the_workshop(state.tables["annotation_task"]):
+        for task in of_the_workshop(state.tables, "annotation_task"):
             places = sorted(row[place] for row in made[task["id"]])
             wanted = 0 if task["copy_number"] else len(items.get(task["id"], ()))
             if (task["phase"], task["status"]) == (phase, "APPROVED") and places != list(range(wanted)):
                 yield f"Task {task['id']} has rows {places} in {table}, for {wanted} items."
-    ready = {batch["id"] for batch in _of_the_workshop(state.tables["export_batch"]) if batch["status"] == "READY"}
+    ready = {batch["id"] for batch in of_the_workshop(state.tables, "export_batch") if batch["status"] == "READY"}
     exported = Counter(row["sample_id"] for row in state.tables["export_batch_member"] if row["batch_id"] in ready)
     for sample_id, times in exported.items():
         if times > 1:
@@ -154,7 +154,7 @@ def doubled_samples(_: Ledger, state: State) -> Iterator[str]:
 
 def doubled_finetunes(_: Ledger, state: State) -> Iterator[str]:
     """No two batches have the same bytes, so the provider's jobs show whose they are."""
-    for batch in _of_the_workshop(state.tables["export_batch"]):
+    for batch in of_the_workshop(state.tables, "export_batch"):
         started = [job for job, sha256 in state.tuned_files.items() if sha256 in (f["sha256"] for f in batch["files"])]
         if started != ([batch["glm_job_id"]] if batch["glm_job_id"] else []):
             yield f"Batch {batch['id']} names the job {batch['glm_job_id']}, and the provider has {started}."
@@ -167,16 +167,12 @@ def unfinished(tables: Tables) -> Iterator[str]:
             if row[column] not in at_rest:
                 yield f"Row {row['id']} of {table} still has {column} {row[column]}."
     for table in ("source_data", "annotation_task", "training_dataset"):
-        for row in _of_the_workshop(tables[table]):
+        for row in of_the_workshop(tables, table):
             if row["status"] != "APPROVED" and not row.get("parent_source_id"):
                 yield f"Row {row['id']} of {table} is still {row['status']}."
-    for sample in _of_the_workshop(tables["training_dataset"]):
+    for sample in of_the_workshop(tables, "training_dataset"):
         if sample["export_batch_id"] is None:
             yield f"Sample {sample['id']} has not been exported."
-
-
-def _of_the_workshop(rows: list[Json]) -> list[Json]:
-    return [row for row in rows if row["project_id"] == WORKSHOP]
 
 
 def stuck(_: Ledger, state: State) -> Iterator[str]:

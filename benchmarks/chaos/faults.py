@@ -17,7 +17,7 @@ from benchmarks.chaos.ledger import Period
 from benchmarks.chaos.messages import Change, Rival
 from benchmarks.chaos.model import Model
 from benchmarks.chaos.session import Visitor
-from benchmarks.chaos.stack import Part, Stack
+from benchmarks.chaos.stack import NothingToStrike, Part, Stack
 
 # Without one of these, requests get a 503. Without the queues, their jobs only wait.
 _SERVERS = {Part.POSTGRESQL: "PostgreSQL", Part.VALKEY: "Valkey", Part.GARAGE: "Garage"}
@@ -126,7 +126,11 @@ class Injector:
         self._model_recovers.cancel()
         self._model.recover()
         self._model.hang(acts_first=choices.random() < 0.5)
-        self._stack.wait_for("a call to the model", self._model.has_held_a_call.is_set)
+        try:
+            self._stack.wait_for_work(self._model.has_held_a_call.is_set)
+        except NothingToStrike:
+            self._model.recover()
+            raise
         self._model_recovers = threading.Timer(_up_to(self._pace.hang, choices), self._model.recover)
         self._model_recovers.start()
 

@@ -4,8 +4,8 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 
-from benchmarks.chaos.ledger import LIBRARY, Json, Ledger, Retraction
-from benchmarks.chaos.state import State, grouped
+from benchmarks.chaos.ledger import Json, Ledger, Retraction
+from benchmarks.chaos.state import State, grouped, of_the_library
 
 
 def lost_retractions(ledger: Ledger, state: State) -> Iterator[str]:
@@ -47,10 +47,9 @@ def _lines(state: State, batch: Json, name: str) -> list[Json]:
 
 def doubled_knowledge(_: Ledger, state: State) -> Iterator[str]:
     """No two passages state the same, so a repeat was made twice, or copied by a new version."""
-    active = grouped(state.tables["fact"], "status")["ACTIVE"]
-    stated = Counter((fact["subject"], fact["object"]) for fact in active if fact["project_id"] == LIBRARY)
-    approved = grouped(state.tables["training_dataset"], "status")["APPROVED"]
-    asked = Counter(sample["question"] for sample in approved if sample["project_id"] == LIBRARY)
+    facts, samples = (of_the_library(state.tables, table) for table in ("fact", "training_dataset"))
+    stated = Counter((fact["subject"], fact["object"]) for fact in grouped(facts, "status")["ACTIVE"])
+    asked = Counter(sample["question"] for sample in grouped(samples, "status")["APPROVED"])
     for what, times in (*stated.items(), *asked.items()):
         if times > 1:
             yield f"The library has {what!r} {times} times."

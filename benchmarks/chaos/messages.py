@@ -27,10 +27,12 @@ class Rival:
                 taken[url].extend(self._take(url))
             return any(len(bodies) >= at_least for bodies in taken.values())
 
-        self._stack.wait_for("a message to tamper with", has_enough)
-        for url, bodies in taken.items():
-            for body in change(bodies):
-                self._sqs.send_message(QueueUrl=url, MessageBody=body)
+        try:
+            self._stack.wait_for_work(has_enough)
+        finally:
+            for url, bodies in taken.items():
+                for body in change(bodies):
+                    self._sqs.send_message(QueueUrl=url, MessageBody=body)
 
     def _take(self, url: str) -> list[str]:
         try:

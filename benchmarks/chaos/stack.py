@@ -18,12 +18,17 @@ from label_infra.local import running
 from tests.support.disk import CannotMount, Disk, mounted
 
 _PATIENCE_SECONDS = 60
+_WORK_SECONDS = 8
 _DATA = "disk/data"
 _DISK_MEBIBYTES = 1500
 
 
 class Broken(Exception):
     """The run cannot go on."""
+
+
+class NothingToStrike(Exception):
+    """The work that a fault needs is held up by an earlier fault."""
 
 
 class Part(Enum):
@@ -54,6 +59,14 @@ class Stack:
 
     def process(self, part: Part) -> psutil.Process:
         return self.wait_for(f"a process of {part.name}", lambda: self.find(part))
+
+    def wait_for_work(self, is_there: Callable[[], bool]) -> None:
+        try:
+            self.wait_for("work", is_there, _WORK_SECONDS)
+        except Broken:
+            if self._up.poll() is not None:
+                raise
+            raise NothingToStrike from None
 
     def wait_for[T](self, what: str, look: Callable[[], T | None], seconds: float = _PATIENCE_SECONDS) -> T:
         deadline = time.monotonic() + seconds

@@ -13,6 +13,7 @@ from label_backend.plumbing.storage import EXPORT_BUCKET, SOURCE_BUCKET
 from label_infra.local.store import Store
 
 _COLUMNS = {
+    "project": "id, is_default",
     "source_data": "*",
     "source_unit": "id, source_id, unit_index, image_path",
     "suggestion": "unit_id AS id, status",
@@ -89,6 +90,16 @@ def source_keys(tables: Tables) -> set[str]:
 
 def _batch_keys(tables: Tables) -> set[str]:
     return {file["key"] for batch in tables["export_batch"] for file in batch["files"]}
+
+
+def of_the_workshop(tables: Tables, table: str) -> list[Json]:
+    (workshop,) = grouped(tables["project"], "is_default")[True]
+    return grouped(tables[table], "project_id")[workshop["id"]]
+
+
+def of_the_library(tables: Tables, table: str) -> list[Json]:
+    (library,) = grouped(tables["project"], "is_default")[False]
+    return grouped(tables[table], "project_id")[library["id"]]
 
 
 def grouped(rows: Iterable[Json], column: str) -> defaultdict[Any, list[Json]]:

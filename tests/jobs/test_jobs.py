@@ -1,4 +1,7 @@
 import json
+import threading
+
+from psycopg.conninfo import conninfo_to_dict
 
 from label_backend.jobs import leases, service as jobs, store
 from label_backend.jobs.leases import MAX_ATTEMPTS
@@ -95,3 +98,26 @@ def test_a_job_is_forgotten_a_week_after_it_ended(company, stack):
     stack.sweep()
     left = stack.sql("SELECT kind, status FROM job WHERE company_id = %s ORDER BY id", company.id)
     assert left == [{"kind": "GENERATE_QA", "status": "PENDING"}, {"kind": "INGEST", "status": "DONE"}]
+
+
+def test_a_job_that_fails_while_the_database_restarts_does_not_keep_its_worker(company, stack, monkeypatch):
+    company.approved()
+    role, draft_pairs = conninfo_to_dict(stack.app_url)["user"], worker.draft_pairs
+    back_up = threading.Thread(target=stack.sql, args=[f"SELECT pg_sleep(1.5); ALTER ROLE {role} LOGIN"])
+
+    def lose_the_database(*arguments):
+        stack.sql(f"ALTER ROLE {role} NOLOGIN")
+        stack.drop_connections()
+        back_up.start()
+        return draft_pairs(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(worker, "draft_pairs", lose_the_database)
+        try:
+            stack.work()
+        finally:
+            back_up.join()
+    assert (job_of(company)["status"], job_of(company)["attempt"]) == ("PENDING", 1)
+    stack.sweep()
+    stack.work()
+    assert job_of(company)["status"] == "DONE"

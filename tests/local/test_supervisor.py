@@ -1,12 +1,15 @@
 import os
 import signal
+import socket
+import subprocess
 
 import psutil
 import pytest
 
 from label_backend.plumbing import disk
 from label_infra.errors import CommandError
-from label_infra.local import processes
+from label_infra.local import garage, processes, programs
+from label_infra.local.folder import DataFolder
 from label_infra.local.processes import Program, Supervisor
 from tests.support.api import eventually
 
@@ -90,3 +93,17 @@ def test_a_program_that_could_not_be_recorded_is_stopped_too(tmp_path):
         assert restarted(supervisor) == ["server"]
         process = supervisor._children["server"].process
     assert process.returncode == -signal.SIGTERM
+
+
+def test_a_garage_that_does_not_answer_its_probe_does_not_hold_up_the_supervisor(tmp_path, monkeypatch):
+    (silent := tmp_path / "garage").write_text("#!/bin/sh\nexec sleep 600\n")
+    silent.chmod(0o755)
+    monkeypatch.setattr(type(programs.GARAGE), "bin_folder", lambda _: tmp_path)
+    monkeypatch.setattr(garage, "PROBE_SECONDS", 0.1)
+    folder = DataFolder(tmp_path / "data")
+    folder.path.mkdir(exist_ok=True)
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        port = listening.getsockname()[1]
+        program = garage.program(folder, garage.store(folder, port), port, port)
+        with pytest.raises(subprocess.TimeoutExpired):
+            program.probe()

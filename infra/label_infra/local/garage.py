@@ -11,10 +11,11 @@ from label_backend.plumbing.storage import SOURCE_BUCKET
 from label_infra.errors import CommandError
 from label_infra.local import programs
 from label_infra.local.folder import DataFolder, write_private
-from label_infra.local.processes import Program
+from label_infra.local.processes import START_SECONDS, Program
 from label_infra.local.store import Store
 
 FOLDER = "files"
+PROBE_SECONDS = 5
 _ENVIRONMENT = {"PATH": os.defpath, "RUST_LOG": "warn", "NO_COLOR": "1", "GARAGE_CONFIG_FILE": "garage.toml"}
 _CAPACITY_BYTES = 2**40  # It only weighs one node against others, and sets no limit.
 # What template.yaml asks of S3, for a store that keeps no versions.
@@ -66,7 +67,7 @@ def program(folder: DataFolder, served: Store, port: int, rpc_port: int) -> Prog
 
 def _probe(home: Path, port: int) -> None:
     socket.create_connection(("127.0.0.1", port), timeout=1).close()
-    _ask(home, "GetClusterStatus")
+    _ask(home, "GetClusterStatus", PROBE_SECONDS)
 
 
 def _key(folder: DataFolder, name: str) -> tuple[str, str]:
@@ -99,7 +100,7 @@ def _set_up(folder: DataFolder, served: Store) -> None:
     write_private(home / "ready", "")
 
 
-def _ask(home: Path, operation: str, **request: object) -> Any:
+def _ask(home: Path, operation: str, seconds: float = START_SECONDS, /, **request: object) -> Any:
     """Calls Garage's admin API. The request goes through a pipe, since any user can read a command line."""
     done = subprocess.run(
         [programs.GARAGE.bin_folder() / "garage", "json-api", operation, "-"],
@@ -108,6 +109,7 @@ def _ask(home: Path, operation: str, **request: object) -> Any:
         env=_ENVIRONMENT,
         capture_output=True,
         text=True,
+        timeout=seconds,  # Without it, a server that does not answer would stop the supervisor.
     )
     if done.returncode:
         raise CommandError(f"Garage refused {operation}: {done.stderr.strip()}")

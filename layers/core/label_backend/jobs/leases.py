@@ -21,6 +21,7 @@ LEASE_SECONDS = 300
 MAX_ATTEMPTS = 5
 RETRY_SECONDS = 10
 RENEW_SECONDS = 30
+OUTAGE_SECONDS = 60
 HAND_OVER_SECONDS = 720
 _LAMBDA_SECONDS = 900
 
@@ -158,7 +159,7 @@ def run(job_id: int, workers: Mapping[JobKind, Worker]) -> None:
             logger.info("Attempt began")  # An attempt that runs out of memory or time leaves only this line.
             lease, worker, job = Lease(job, invoked_at), workers[job.kind], None
             try:
-                _attempt(lease, worker)
+                _attempt_despite_outages(lease, worker)
             except LeaseLost:
                 logger.warning("Another attempt has taken over")
             with suppress(Unavailable):  # After an outage, the sweeper does this.
@@ -174,6 +175,22 @@ def _start_next(ended: Lease, top_up: Callable[[Tx], None] | None) -> JobRow | N
         with transaction(ended.job.company_id) as tx:
             top_up(tx)
     return None
+
+
+def _attempt_despite_outages(lease: Lease, worker: Worker) -> None:
+    """Waits briefly for a database that is down when the attempt fails, to end the attempt.
+
+    Otherwise the job would count as running until its lease ends, and keep the company's other jobs from that worker.
+    """
+    try:
+        return _attempt(lease, worker)
+    except Unavailable:
+        gives_up_at = time.monotonic() + OUTAGE_SECONDS
+        while time.monotonic() < gives_up_at and lease.has_time_for(OUTAGE_SECONDS):
+            time.sleep(1)
+            with suppress(Unavailable), lease.leaving(states.REQUEUE):
+                return None
+        raise
 
 
 def _attempt(lease: Lease, worker: Worker) -> None:
