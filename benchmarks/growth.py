@@ -119,8 +119,10 @@ class Company:
         began = time.perf_counter()
         data = user.connection.call(method, path, body)["data"]
         self._milliseconds[name].append((time.perf_counter() - began) * 1000)
+        if method == "POST":
+            return int(data["task"]["id"])
         assert path.endswith(MAY_BE_EMPTY) or data.get("items") != [], path
-        return int(data["task"]["id"]) if method == "POST" else 0
+        return 0
 
     def _has_its_pairs(self, task_id: int) -> bool:
         return bool(self._admin.call("GET", f"extraction/{task_id}")["qaGeneration"]["status"] == "DONE")
@@ -162,9 +164,13 @@ def _write_campaigns(stack: Stack, sizes: list[int]) -> list[Campaign]:
 
 def run() -> list[str]:
     with _seeded(1) as before, _seeded(GROWTH) as after:
-        for _ in range(WARMING + ROUNDS):  # In turns, so that both sizes meet the same machine.
-            for company in (*before.values(), *after.values()):
-                company.make_every_request()
+        return compare(before, after)
+
+
+def compare(before: dict[str, Company], after: dict[str, Company]) -> list[str]:
+    for _ in range(WARMING + ROUNDS):  # In turns, so that both sizes meet the same machine.
+        for company in (*before.values(), *after.values()):
+            company.make_every_request()
     p95s = {size: (before[size].p95s(), after[size].p95s()) for size in before}
     print(f"{'p95 in ms, at 10,000 tasks and at a million':<60}", *(f"{f'{size} company':>15}" for size in p95s))
     for name in p95s["large"][0]:
