@@ -66,6 +66,8 @@ def company(stack):
     yield (company := Company(stack))
     # The next test starts with empty queues, and no retry comes due in the middle of it.
     stack.work()
+    while watch.queues_with_delays:
+        stack.sqs.purge_queue(QueueUrl=watch.queues_with_delays.pop())
     stack.sql("UPDATE job SET status = 'DONE' WHERE status IN ('PENDING', 'RUNNING')")
     stack.sql("DELETE FROM suggestion WHERE status = 'PENDING'")
     # A later test's sweep would send these to that test's model.

@@ -121,3 +121,11 @@ def test_a_job_that_fails_while_the_database_restarts_does_not_keep_its_worker(c
     stack.sweep()
     stack.work()
     assert job_of(company)["status"] == "DONE"
+
+
+def test_an_upload_that_a_worker_has_just_taken_counts_as_work_to_wait_for(company, stack):
+    company.admin.post("source/upload-url", fileName="a.txt", fileSize=1)
+    for status, counts in (("RUNNING", (0, 1)), ("PENDING", (1, 0))):
+        stack.sql("UPDATE job SET status = %s, attempt = 1 WHERE company_id = %s", status, company.id)
+        backlog = company.admin.get("stats/backlog")
+        assert (backlog["uploads"], backlog["total"]) == counts

@@ -141,16 +141,21 @@ def test_the_review_of_a_fact_or_a_sample_is_found_without_reading_the_other_app
 
 def approve_automatically(company, name, units):
     company.configure(review_extraction="AUTO", review_qa="AUTO")
-    items = [fact(f"{name}{n}", "works at", "Firm") | {"sourceSnippet": f"{name}{n}: Firm"} for n in range(units)]
+    items = [
+        fact(f"{name}{n}", "works at", f"{name}{n}Corp") | {"sourceSnippet": f"{name}{n}: {name}{n}Corp"}
+        for n in range(units)
+    ]
     records = (json.dumps({"text": item["sourceSnippet"], "items": [item]}) for item in items)
     source = company.source("\n".join(records), f"{name}.jsonl", createTasks="MANUAL")
     company.stack.work()
     assert company.admin.get("training/samples", sourceId=source["id"])["total"] == units
 
 
-def test_a_new_servers_first_pairs_are_drafted_without_reading_other_units_facts(young):
-    approve_automatically(Company(young), "Ann", units := 150)
-    assert rows_read(young)["fact"] < units * MAX_READS_A_ROW
+def test_a_new_server_finds_a_units_facts_without_reading_the_others(young):
+    approve_automatically(company := Company(young), "Ann", units := 60)
+    task_id, before = company.admin.ids("tasks", phase="QA_GENERATION")[0], rows_read(young)["fact"]
+    assert len(company.admin.get(f"qa/{task_id}")["facts"]) == 1
+    assert rows_read(young)["fact"] - before < units / 2
 
 
 def test_prepared_statements_do_not_read_the_other_units_once_the_tables_are_analysed(young, monkeypatch):

@@ -14,6 +14,8 @@ from tests.support import pinning, policies
 calls = set()
 """(function, IAM action, resource)"""
 statements = set()
+queues_with_delays = set()
+"""The URLs of the queues in which a delayed message may be waiting."""
 
 _WRITES = ("PutObject", "CopyObject", "CreateMultipartUpload", "UploadPart", "CompleteMultipartUpload")
 
@@ -62,6 +64,8 @@ def _on_call(params, model, context, **_):
         for need in _s3_needs(model.name, params, is_link=context.get("is_presign_request")):
             _note(*need)
     elif service == "sqs":
+        if any(entry.get("DelaySeconds") for entry in params.get("Entries", ())):
+            queues_with_delays.add(params["QueueUrl"])
         queue = params["QueueUrl"].rpartition("/")[2]
         _note(f"sqs:{model.name.removesuffix('Batch')}", f"arn:aws:sqs:{REGION}:{ACCOUNT}:{queue}")
     else:

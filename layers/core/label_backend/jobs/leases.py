@@ -217,6 +217,6 @@ def _attempt(lease: Lease, worker: Worker) -> None:
                     asked = error.retry_after if isinstance(error, Transient) else 0
                     seconds = max(RETRY_SECONDS * 2**lease.tries, asked)
                     with lease.leaving(states.REQUEUE, wait=seconds) as tx:
-                        return jobs.wake_after(tx, lease.job, seconds) if asked else None
+                        return jobs.wake_after(tx, lease.job, seconds)
     with lease.leaving(states.FAIL, cause) as tx:
         return worker.show_failure(tx, lease, cause)

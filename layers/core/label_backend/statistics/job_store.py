@@ -8,7 +8,8 @@ _CAUSES_SHOWN = 20
 _OPEN = "status IN ('PENDING', 'RUNNING')"
 _TASK_OF_SUGGESTION = "FROM annotation_task WHERE unit_id = s.unit_id AND phase = 'EXTRACTION' AND copy_number = 0"
 # A worker has looked for the file and has not found it. The file may never arrive.
-_NOT_ARRIVED = "attempt > 0 AND (SELECT ingest_status FROM source_data WHERE id = target_id) = 'UPLOADING'"
+_NOT_ARRIVED = """status = 'PENDING' AND attempt > 0
+    AND (SELECT ingest_status FROM source_data WHERE id = target_id) = 'UPLOADING'"""
 
 
 def backlog(tx: Tx, project_id: int | None) -> Backlog:
