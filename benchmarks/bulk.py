@@ -116,7 +116,9 @@ def _submit_pairs_for_them(stack: Stack, source_id: int) -> None:
                        'SUBMITTED', now(), claimed_by, contributor_ids
                    FROM extraction ORDER BY id RETURNING *),
                pair AS (
-                   SELECT task.*, fact.id AS fact_id, '张三在哪里任职？' || task.id AS question, '华为。' AS answer
+                   SELECT task.*, fact.id AS fact_id, '张三在哪里任职？' || task.id AS question, '华为。' AS answer,
+                       (SELECT id FROM annotation_result
+                        WHERE company_id = task.company_id AND task_id = extraction.id) AS result_id
                    FROM task JOIN extraction USING (unit_id) JOIN fact ON fact.task_id = extraction.id),
                result AS (
                    INSERT INTO annotation_result (company_id, task_id, result_json, revision, submitted_by)
@@ -125,8 +127,8 @@ def _submit_pairs_for_them(stack: Stack, source_id: int) -> None:
                    FROM pair),
                sample AS (
                    INSERT INTO training_dataset (company_id, project_id, source_id, task_id, sample_type, pair_index,
-                                                 question, answer, glm_format_json)
-                   SELECT company_id, project_id, source_id, id, 'TEXT', 0, question, answer, '{}' FROM pair
+                                                 question, answer, glm_format_json, extraction_result_id)
+                   SELECT company_id, project_id, source_id, id, 'TEXT', 0, question, answer, '{}', result_id FROM pair
                    RETURNING id, task_id)
                INSERT INTO sample_fact (company_id, sample_id, fact_id)
                SELECT company_id, sample.id, fact_id FROM sample JOIN pair ON pair.id = sample.task_id""",
