@@ -7,13 +7,12 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from urllib.parse import urlsplit
 
 import multipart
 
-from benchmarks.chaos import material
+from benchmarks.chaos import loopback, material
 from benchmarks.chaos.ledger import Json
 from label_backend.datasets.exams import prompts as exam_prompts
 
@@ -104,11 +103,10 @@ def _answer(messages: list[Json]) -> str:
 def serving() -> Iterator[Model]:
     model = Model()
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(loopback.QuietHandler):
         def do_POST(self) -> None:
-            length = int(self.headers.get("Content-Length", 0))
             with suppress(ConnectionError):  # The caller may have given up, or been killed.
-                if len(body := self.rfile.read(length)) == length:
+                if (body := self.whole_body()) is not None:
                     answer = model.reply(self.command, urlsplit(self.path).path, self.headers["Content-Type"], body)
                     self.send_response(200)
                     self.end_headers()
@@ -117,14 +115,8 @@ def serving() -> Iterator[Model]:
         def do_GET(self) -> None:
             self.do_POST()
 
-        def log_message(self, format: str, *args: object) -> None:
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        model.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+    with loopback.serving(Handler) as model.url:
         try:
             yield model
         finally:
             model.recover()
-            server.shutdown()

@@ -1,13 +1,12 @@
 """A loopback receiver of webhooks."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from standardwebhooks import Webhook
 
+from benchmarks.chaos import loopback
 from benchmarks.chaos.ledger import Json
 
 # Each with the field that names what it is about.
@@ -26,22 +25,14 @@ class Receiver:
 def serving() -> Iterator[Receiver]:
     receiver = Receiver()
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(loopback.QuietHandler):
         def do_POST(self) -> None:
-            length = int(self.headers["Content-Length"])
-            if len(body := self.rfile.read(length)) == length:  # The sender may have been killed.
+            if (body := self.whole_body()) is not None:
                 event = Webhook(receiver.secret).verify(body, dict(self.headers))
                 receiver.events[self.headers["webhook-id"]] = event
                 self.send_response(204)
                 self.end_headers()
 
-        def log_message(self, format: str, *args: object) -> None:
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        receiver.url = f"http://127.0.0.1:{server.server_port}/"
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield receiver
-        finally:
-            server.shutdown()
+    with loopback.serving(Handler) as url:
+        receiver.url = f"{url}/"
+        yield receiver

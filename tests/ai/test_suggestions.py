@@ -2,11 +2,14 @@ import base64
 import hashlib
 import io
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from PIL import Image
 
 from label_backend.ai import dialects
+from label_backend.plumbing.database import transaction
+from label_backend.sources import suggestion_store
 from label_backend.workflow import creation, suggestions
 from tests.support import files
 from tests.support.ai_service import Reply
@@ -293,3 +296,20 @@ def test_while_calls_fail_only_the_sweeper_asks_for_more(company, chat, monkeypa
     company.stack.sweep()
     company.stack.work("SuggestQueue")
     assert len(chat.requests) == 5
+
+
+def test_a_request_that_arrives_during_a_top_up_is_paid_for_once(company, chat, stack, monkeypatch):
+    task_id = company.claimed()
+    stack.work()
+    requested = suggestion_store.requested
+
+    def just_after_a_request(*arguments):
+        with ThreadPoolExecutor() as pool:
+            pool.submit(company.annotator.post, f"extraction/{task_id}/pre-annotate").result()
+        return requested(*arguments)
+
+    monkeypatch.setattr(suggestion_store, "requested", just_after_a_request)
+    with transaction(company.id) as tx:
+        suggestions.enqueue_pending(tx)
+    query = "SELECT kind FROM job WHERE company_id = %s AND status = 'PENDING'"
+    assert stack.column(query, company.id) == ["SUGGEST_NOW"]

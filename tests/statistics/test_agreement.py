@@ -68,5 +68,7 @@ def test_merged_names_count_as_one_also_in_earlier_work(company):
     company.reviewer.post("graph/entities/merge", into="华为", names=["华为公司"])
     assert len(submitted_by_all(company, people, *work)["items"]) == 1
     assert counts(company.reviewer.get("stats/agreement")["overall"]) == (2, 0, 0)
+    shown = [unit["sideBySide"]["claims"] for unit in company.reviewer.every("stats/agreement/units")]
+    assert [[len(claim["userIds"]) for claim in claims] for claims in shown] == [[2], [2]]
     company.reviewer.post("graph/entities/split", names=["华为公司"])
     assert counts(company.reviewer.get("stats/agreement")["overall"]) == (0, 2, 2)

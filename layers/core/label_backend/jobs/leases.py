@@ -144,12 +144,11 @@ class Worker:
     """
 
 
-def run(job_id: int, workers: Mapping[JobKind, Worker]) -> None:
+def run(job_id: int, workers: Mapping[JobKind, Worker], invoked_at: float) -> None:
     """Makes one attempt at the job, and then at the company's waiting jobs, until the worker's turn is over.
 
     Raises only if a failure could not be recorded; SQS then delivers the message again.
     """
-    invoked_at = time.monotonic()
     with transaction(None) as tx:
         kind = store.lock_if_due(tx, job_id)
         job = store.start(tx, job_id, LEASE_SECONDS) if kind and jobs.take_turn(tx, job_id, kind) else None
@@ -204,10 +203,7 @@ def _attempt(lease: Lease, worker: Worker) -> None:
         except (NotYet, OutOfSpace) as wait:  # A full disk lasts until a person acts, and is not the job's fault.
             if isinstance(wait, OutOfSpace):
                 logs.fault("A job waits for space")
-            seconds = wait.seconds if isinstance(wait, NotYet) else 0
-            with lease.leaving(states.REQUEUE, wait=seconds) as tx:
-                store.excuse_attempt(tx, lease.job.id)
-                return jobs.wake_after(tx, lease.job, seconds)
+            return _try_again(lease, wait.seconds if isinstance(wait, NotYet) else 0, has_failed=False)
         except Exception as error:
             if isinstance(error, Refusal):
                 cause = error.text
@@ -215,8 +211,13 @@ def _attempt(lease: Lease, worker: Worker) -> None:
                 logs.fault("A job's attempt failed")
                 if lease.tries < MAX_ATTEMPTS:
                     asked = error.retry_after if isinstance(error, Transient) else 0
-                    seconds = max(RETRY_SECONDS * 2**lease.tries, asked)
-                    with lease.leaving(states.REQUEUE, wait=seconds) as tx:
-                        return jobs.wake_after(tx, lease.job, seconds)
+                    return _try_again(lease, max(RETRY_SECONDS * 2**lease.tries, asked), has_failed=True)
     with lease.leaving(states.FAIL, cause) as tx:
         return worker.show_failure(tx, lease, cause)
+
+
+def _try_again(lease: Lease, seconds: int, *, has_failed: bool) -> None:
+    with lease.leaving(states.REQUEUE, wait=seconds) as tx:
+        if not has_failed:
+            store.excuse_attempt(tx, lease.job.id)
+        jobs.wake_after(tx, lease.job, seconds)

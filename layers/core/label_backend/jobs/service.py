@@ -40,6 +40,15 @@ def enqueue_many(tx: Tx, kind: JobKind, target_ids: list[int], payload: Json | N
         store.set_waiting(tx, kind.queue, added[share:])
 
 
+def enqueue_unless_urgent(tx: Tx, kind: JobKind, target_ids: list[int], urgent_kind: JobKind) -> None:
+    """Leaves out the targets that a person has asked for, which would otherwise be paid for twice.
+
+    Such a request commits together with its job. So the jobs are read here, after the caller has read the requests.
+    """
+    urgent = set(store.open_targets(tx, urgent_kind))
+    enqueue_many(tx, kind, [target_id for target_id in target_ids if target_id not in urgent])
+
+
 def restart(tx: Tx, job_id: int, delay_seconds: int) -> None:
     """Runs an open job from its start, because what it works on has changed."""
     kind = store.take_back(tx, job_id, delay_seconds)

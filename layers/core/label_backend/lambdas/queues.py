@@ -2,7 +2,9 @@
 
 import gc
 import json
+import time
 from collections.abc import Callable
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 from urllib.parse import unquote_plus
@@ -26,18 +28,19 @@ def queue_handler(queue: Queue, job_for_upload: Callable[[str], int | None] | No
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     workers = {kind: resolve_name(kind.worker) for kind in carried_by(queue)}
 
-    def handle_message(record: SQSRecord) -> None:
+    def handle_message(record: SQSRecord, invoked_at: float) -> None:
         message = json.loads(record.body)
         if job_for_upload is None or "jobId" in message:
             with chains.reached_after(message.get("hops", 1)):
-                leases.run(int(message["jobId"]), workers)
+                leases.run(int(message["jobId"]), workers, invoked_at)
             return
         for event in message.get("Records", ()):  # S3's test event has no records.
             job_id = job_for_upload(unquote_plus(event["s3"]["object"]["key"]))
             if job_id is not None:
-                leases.run(job_id, workers)
+                leases.run(job_id, workers, invoked_at)
 
     def handler(event: dict[str, Any], context: LambdaContext) -> PartialItemFailureResponse:
-        return process_partial_response(event, handle_message, BatchProcessor(EventType.SQS), context)
+        handle = partial(handle_message, invoked_at=time.monotonic())
+        return process_partial_response(event, handle, BatchProcessor(EventType.SQS), context)
 
     return handler

@@ -22,7 +22,6 @@ def enqueue_new(tx: Tx, task_ids: list[int]) -> None:
 def enqueue_pending(tx: Tx) -> None:
     """Enqueues jobs for as many pending requests as the company's job limit allows. Archived projects wait."""
     queued = job_store.open_targets(tx, JobKind.DRAFT_PASSAGE)
-    have_jobs = queued + job_store.open_targets(tx, JobKind.DRAFT_PASSAGE_NOW)
     limit = suggestions.jobs_allowed(queued)
-    if task_ids := store.awaiting_pairs(tx, Kind.PASSAGE_QA, have_jobs, limit, projects.archived_ids(tx)):
-        jobs.enqueue_many(tx, JobKind.DRAFT_PASSAGE, task_ids)
+    if task_ids := store.awaiting_pairs(tx, Kind.PASSAGE_QA, queued, limit, projects.archived_ids(tx)):
+        jobs.enqueue_unless_urgent(tx, JobKind.DRAFT_PASSAGE, task_ids, JobKind.DRAFT_PASSAGE_NOW)

@@ -36,9 +36,8 @@ def accept_ready(tx: Tx, task_ids: list[int]) -> None:
 def enqueue_pending(tx: Tx) -> None:
     """Enqueues jobs for as many pending requests as the company's job limit allows."""
     queued = job_store.open_targets(tx, JobKind.SUGGEST)
-    have_jobs = queued + job_store.open_targets(tx, JobKind.SUGGEST_NOW)
-    if unit_ids := suggestion_store.requested(tx, have_jobs, jobs_allowed(queued)):
-        jobs.enqueue_many(tx, JobKind.SUGGEST, unit_ids)
+    if unit_ids := suggestion_store.requested(tx, queued, jobs_allowed(queued)):
+        jobs.enqueue_unless_urgent(tx, JobKind.SUGGEST, unit_ids, JobKind.SUGGEST_NOW)
 
 
 def jobs_allowed(queued: list[int]) -> int:

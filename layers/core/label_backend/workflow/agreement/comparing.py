@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, combinations
 
 from label_backend.graph.facts import alias_store as aliases
+from label_backend.graph.facts.models import Person
 from label_backend.plumbing.database import Json, Tx
 from label_backend.plumbing.folding import name_key
 from label_backend.workflow.agreement import matching, store
@@ -37,21 +38,25 @@ def compare(tx: Tx, unit: UnitRow) -> None:
 
 
 def agreed(tx: Tx, project_id: int, work: Work) -> list[Json]:
-    return [matching.first_item(one) for one in _in_order(tx, project_id, work) if len(one) == len(work)]
+    matches = _in_order(work, _entity_keys(tx, project_id, work))
+    return [matching.first_item(one) for one in matches if len(one) == len(work)]
 
 
 def side_by_side(tx: Tx, project_id: int, work: Work) -> SideBySide:
-    people = store.people(tx, work)
-    claims = [Claim(item=matching.first_item(one), user_ids=list(one)) for one in _in_order(tx, project_id, work)]
+    return arranged(work, store.people(tx, work), _entity_keys(tx, project_id, work))
+
+
+def arranged(work: Work, people: Mapping[int, Person], entity_keys: Mapping[str, str]) -> SideBySide:
+    claims = [Claim(item=matching.first_item(one), user_ids=list(one)) for one in _in_order(work, entity_keys)]
     return SideBySide(people=[people[user_id] for user_id in work], claims=claims)
 
 
-def _in_order(tx: Tx, project_id: int, work: Work) -> list[Match]:
+def _in_order(work: Work, entity_keys: Mapping[str, str]) -> list[Match]:
     def place(found: Match) -> tuple[float, str]:
         item = matching.first_item(found)
         return item["bbox"]["y"] if "bbox" in item else item["sourceOffset"]["start"], name_key(item["subject"])
 
-    return sorted(matching.match(work, _entity_keys(tx, project_id, work)), key=place)
+    return sorted(matching.match(work, entity_keys), key=place)
 
 
 def _entity_keys(tx: Tx, project_id: int, work: Work) -> dict[str, str]:

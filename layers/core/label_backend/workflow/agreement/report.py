@@ -54,6 +54,6 @@ def compared_units(tx: Tx, caller: Caller, query: ComparedQuery) -> Page[Compare
     def with_items(row: Json) -> Json:
         work = UnitRow.of(row).work
         sides = {side: list(filter(is_wanted, work[side])) for side in (row["first_id"], row["second_id"])}
-        return row | {"side_by_side": comparing.side_by_side(tx, row["project_id"], sides)}
+        return row | {"side_by_side": comparing.arranged(sides, store.people_by_id(row["users"]), row["entity_keys"])}
 
     return store.COMPARISONS.page(tx, store.matching(query, caller.user_id), query, with_items)

@@ -21,7 +21,11 @@ COMPARISONS = Listing(
     """c.*, u.copies, u.checks, u.gold, (SELECT title FROM source_data WHERE id = u.source_id) AS source_title,
        (SELECT left(text, 160) FROM source_unit WHERE id = u.id) AS preview,
        (SELECT id FROM annotation_task WHERE unit_id = u.id AND phase = 'EXTRACTION'
-        ORDER BY copy_number LIMIT 1) AS task_id""",
+        ORDER BY copy_number LIMIT 1) AS task_id,
+       (SELECT json_agg(json_build_object('id', id, 'username', username)) FROM sys_user
+        WHERE id = ANY(ARRAY[c.first_id, c.second_id])) AS users,
+       (SELECT coalesce(json_object_agg(key, entity_key), '{}') FROM entity_alias
+        WHERE project_id = u.project_id AND key = ANY(u.name_keys)) AS entity_keys""",
     "JOIN compared_unit u ON u.id = c.unit_id",
 )
 
@@ -130,7 +134,11 @@ def by_predicate(tx: Tx, project_id: int | None) -> list[Json]:
 
 
 def people(tx: Tx, user_ids: Iterable[int]) -> dict[int, Person]:
-    users = tx.all("SELECT id, username FROM sys_user WHERE id = ANY(%(ids)s::bigint[])", ids=list(user_ids))
+    query = "SELECT id, username FROM sys_user WHERE id = ANY(%(ids)s::bigint[])"
+    return people_by_id(tx.all(query, ids=list(user_ids)))
+
+
+def people_by_id(users: list[Json]) -> dict[int, Person]:
     return {user["id"]: Person(**user) for user in users} | {GOLD: Person(id=GOLD, username="")}
 
 
