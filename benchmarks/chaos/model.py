@@ -6,7 +6,8 @@ import json
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler
 from itertools import count
 from urllib.parse import urlsplit
 
@@ -103,19 +104,11 @@ def _answer(messages: list[Json]) -> str:
 def serving() -> Iterator[Model]:
     model = Model()
 
-    class Handler(loopback.QuietHandler):
-        def do_POST(self) -> None:
-            with suppress(ConnectionError):  # The caller may have given up, or been killed.
-                if (body := self.whole_body()) is not None:
-                    answer = model.reply(self.command, urlsplit(self.path).path, self.headers["Content-Type"], body)
-                    self.send_response(200)
-                    self.end_headers()
-                    self.wfile.write(json.dumps(answer).encode())
+    def answer(request: BaseHTTPRequestHandler, body: bytes) -> bytes:
+        reply = model.reply(request.command, urlsplit(request.path).path, request.headers["Content-Type"], body)
+        return json.dumps(reply).encode()
 
-        def do_GET(self) -> None:
-            self.do_POST()
-
-    with loopback.serving(Handler) as model.url:
+    with loopback.serving(answer) as model.url:
         try:
             yield model
         finally:

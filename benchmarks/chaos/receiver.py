@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler
 
 from standardwebhooks import Webhook
 
@@ -25,14 +26,10 @@ class Receiver:
 def serving() -> Iterator[Receiver]:
     receiver = Receiver()
 
-    class Handler(loopback.QuietHandler):
-        def do_POST(self) -> None:
-            if (body := self.whole_body()) is not None:
-                event = Webhook(receiver.secret).verify(body, dict(self.headers))
-                receiver.events[self.headers["webhook-id"]] = event
-                self.send_response(204)
-                self.end_headers()
+    def receive(request: BaseHTTPRequestHandler, body: bytes) -> bytes:
+        receiver.events[request.headers["webhook-id"]] = Webhook(receiver.secret).verify(body, dict(request.headers))
+        return b""
 
-    with loopback.serving(Handler) as url:
+    with loopback.serving(receive) as url:
         receiver.url = f"{url}/"
         yield receiver
