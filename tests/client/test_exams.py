@@ -50,3 +50,10 @@ def test_a_fine_tune_is_cancelled_and_a_model_recorded(run, company, chat):
     company.tuned(batch)
     assert run("finetune", batch, "--cancel").stdout == "The fine-tune was cancelled.\n"
     assert run("finetune", batch, "--record", "ours", "--json").data["recordedModels"] == ["ours"]
+
+
+def test_with_no_model_and_so_no_samples_each_command_names_the_cause(company, run):
+    company.task()
+    assert "The server has no model to suggest facts" in run("status").stdout
+    assert "nothing to ask about" in run("exam", "create", "First", exit_code=1).stderr
+    assert "nothing to ask about" in run("exam", "run", "First", "--local", "tuned", exit_code=1).stderr

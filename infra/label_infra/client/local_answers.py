@@ -16,7 +16,8 @@ _MOST_REQUEST_BYTES = 1_000_000
 def run_fields(api: Client, found: Json, local: str, batch_id: int | None, with_evidence: bool, tokens: int) -> Json:
     """Returns a run's fields. All that the server could refuse is checked first, since answering takes long."""
     if found["status"] != "READY":
-        raise Failure(f"Exam {found['id']} is {found['status']}.", code="INVALID_STATE_TRANSITION")
+        state = f"could not be made. {found['errorMessage']}" if found["status"] == "FAILED" else "is still being made."
+        raise Failure(f"Exam {found['id']} {state}", code="INVALID_STATE_TRANSITION")
     plan = model_folder.plan_in(Path(local))
     if plan and model_folder.checkpoints_in(Path(local)).exists():
         raise Failure(f"The training in {local} is unfinished. Run its train command again.", Exit.USAGE)

@@ -50,7 +50,7 @@ def needing_the_extra() -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise Failure(
-            f"This needs the extra [train], and {error.name} is missing. In the checkout, run pip install '.[train]'. "
-            "Or, without a GPU, run make install-train and use .tools/train/bin/label-backend.",
+            f"This needs the extra [train], and {error.name} is missing. Install label-backend again with that extra, "
+            "as in pip install '.[train]'. Without a GPU, make install-train in a checkout is far smaller.",
             Exit.USAGE,
         ) from None

@@ -38,6 +38,7 @@ def status(project: str | None, wait: bool, timeout: float | None) -> Report:
     failures = api.get("stats/failures", projectId=chosen["id"])["causes"]
     # Unreadable files do not count: `import` has reported them, and they would make every later wait fail.
     model_failed = any(failure["work"] != "INGESTION" for failure in failures)
+    has_model = api.get("models", projectId=chosen["id"])["provider"] != "NONE"
     passages = stages.get("tasksByKind", {}).get("PASSAGE_QA", {})
     rows = {
         "Project": f"{chosen['name']} ({chosen['id']})",
@@ -53,7 +54,7 @@ def status(project: str | None, wait: bool, timeout: float | None) -> Report:
     lines = [
         *(f"{name:12}{value}" for name, value in rows.items()),
         *(f"{'Failed':12}{counted(item['count'], _FAILED[item['work']])}: {item['message']}" for item in failures),
-        *(f"{'Next':12}{step}" for step in _next_steps(stages, backlog, model_failed)),
+        *(f"{'Next':12}{step}" for step in _next_steps(stages, backlog, has_model, model_failed)),
     ]
     data = {"project": chosen, "stages": stages, "backlog": backlog, "failures": failures}
     return Report(data, lines, Exit.PARTLY_FAILED if wait and model_failed else Exit.OK)
@@ -97,7 +98,7 @@ def _by_status(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{n:,} {name.lower().replace('_', ' ')}" for name, n in counts.items() if n) or "none"
 
 
-def _next_steps(stages: Json, backlog: Json, model_failed: bool) -> Iterator[str]:
+def _next_steps(stages: Json, backlog: Json, has_model: bool, model_failed: bool) -> Iterator[str]:
     if model_failed:
         yield "check-model names the cause, and retry asks the model again."
     if backlog["uploads"]:
@@ -106,6 +107,8 @@ def _next_steps(stages: Json, backlog: Json, model_failed: bool) -> Iterator[str
         yield "status --wait waits for the workers."
     elif waiting := sum(counts[name] for counts in stages["tasks"].values() for name in _OPEN_STATUSES):
         yield f"The workbench has {counted(waiting, 'task')} to annotate or review."
+        if not has_model and stages["tasks"]["EXTRACTION"]["UNCLAIMED"]:
+            yield "The server has no model to suggest facts. Its operator can set one up: see docs/models.md."
     elif not any(count for counts in stages["tasks"].values() for count in counts.values()):
         yield "import PATH --tasks uploads files, and makes their tasks."
     if fresh := stages["samples"]["APPROVED"] - stages["exportedSamples"]:
