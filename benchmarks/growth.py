@@ -52,6 +52,8 @@ ADMINS_READ = [
     "source/list?q=report%20{source}",
     "source/list?q=%E5%85%AC%E5%8F%B8",
     "source/list?q=absent",
+    "units",
+    "units?projectId={full}",
     "units?projectId={drained}&q=note%20{task}",
     "units?projectId={full}&q=%E8%B4%A7%E8%BF%90",
     "units?projectId={half}&q=absent",

@@ -1382,6 +1382,23 @@ CREATE POLICY members_only ON wording AS RESTRICTIVE USING ((project_id <> ALL (
 CREATE POLICY own_company ON wording USING ((company_id = ( SELECT current_company() AS current_company)));
 ALTER TABLE wording ENABLE ROW LEVEL SECURITY;
 
+CREATE FUNCTION about_how_many_say(sought_kind text, part text) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'public', 'pg_temp'
+    AS $_$
+DECLARE
+    plan json;
+BEGIN
+    IF sought_kind = 'FACT' THEN
+        EXECUTE 'EXPLAIN (FORMAT JSON) SELECT FROM fact_text WHERE pieces @> $1'
+        INTO plan USING name_pieces(current_company(), name_key(part), least(length(name_key(part)), 2));
+    ELSE
+        EXECUTE 'EXPLAIN (FORMAT JSON) SELECT FROM search_text WHERE pieces @> $1'
+        INTO plan USING sought_pieces(current_company(), sought_kind, search_key(part));
+    END IF;
+    RETURN (plan #>> '{0, Plan, Plan Rows}')::numeric;
+END $_$;
+
 CREATE FUNCTION add_to_model_month() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'public', 'pg_temp'
@@ -1568,35 +1585,18 @@ BEGIN
     RETURN CASE WHEN cardinality(ids) <= most THEN ids END;
 END $_$;
 
-CREATE FUNCTION first_saying(sought_kind text, part text, after bigint, descending boolean, most integer, OUT ids bigint[], OUT guess bigint) RETURNS record
+CREATE FUNCTION first_facts_saying(part text, after bigint, descending boolean, most integer, OUT ids bigint[]) RETURNS bigint[]
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'public', 'pg_temp'
     SET enable_sort TO 'off'
     AS $_$
-DECLARE
-    company bigint := current_company();
-    sought  text := CASE sought_kind WHEN 'FACT' THEN name_key(part) ELSE search_key(part) END;
-    texts   text := 'SELECT fact_id AS id, words FROM fact_text WHERE company_id = $1';
-    plan    json;
 BEGIN
-    IF sought_kind = 'FACT' THEN
-        EXECUTE 'EXPLAIN (FORMAT JSON) SELECT FROM fact_text WHERE pieces @> $1'
-        INTO plan USING name_pieces(company, sought, least(length(sought), 2));
-    ELSE
-        EXECUTE 'EXPLAIN (FORMAT JSON) SELECT FROM search_text WHERE pieces @> $1'
-        INTO plan USING sought_pieces(company, sought_kind, sought);
-        texts := format(
-            'SELECT id, split_part(coalesce(
-                 (SELECT words FROM search_text WHERE company_id = $1 AND kind = $2 AND row_id = r.id),
-                 words_of($1, $2, id)), chr(10), 1) AS words
-             FROM %s r WHERE company_id = $1',
-            CASE sought_kind WHEN 'UNIT' THEN 'source_unit' ELSE 'training_dataset' END);
-    END IF;
-    guess := (plan #>> '{0, Plan, Plan Rows}')::numeric;
     EXECUTE format(
-        'SELECT ARRAY(SELECT id FROM (%s) t WHERE strpos(words, $3) > 0 AND ($4 IS NULL OR id %s $4) ORDER BY id %s LIMIT $5)',
-        texts, CASE WHEN descending THEN '<' ELSE '>' END, CASE WHEN descending THEN 'DESC' ELSE 'ASC' END)
-    INTO ids USING company, sought_kind, sought, after, most;
+        'SELECT ARRAY(SELECT fact_id FROM fact_text
+                      WHERE company_id = $1 AND strpos(words, $2) > 0 AND ($3 IS NULL OR fact_id %s $3)
+                      ORDER BY fact_id %s LIMIT $4)',
+        CASE WHEN descending THEN '<' ELSE '>' END, CASE WHEN descending THEN 'DESC' ELSE 'ASC' END)
+    INTO ids USING current_company(), name_key(part), after, most;
 END $_$;
 
 CREATE FUNCTION fold_tallies() RETURNS boolean

@@ -106,6 +106,7 @@ def test_facts_are_found_by_any_part_of_their_words(company, other_company, monk
 
 def test_a_search_with_too_many_matches_pages_exactly_and_estimates_its_total(company, monkeypatch):
     monkeypatch.setattr("label_backend.sources.search_store._MOST_FROM_INDEX", 0)
+    monkeypatch.setattr("label_backend.sources.search_store._MOST_READ_TO_COUNT", 2)
     company.approved(items=[fact(f"Firm {number}", "owns" if number < 28 else "rents", "x") for number in range(30)])
     ids = company.reviewer.ids("graph/facts")
 
@@ -119,7 +120,9 @@ def test_a_search_with_too_many_matches_pages_exactly_and_estimates_its_total(co
         (ids[4:6], True),
     ]
     assert [found(page=2), found(after=ids[-2]), found(predicate="rents")] == [
-        (ids[2:4], 30),
-        (ids[-1:], 30),
+        (ids[2:4], True),
+        (ids[-1:], True),
         (ids[-2:], 2),
     ]
+    last = company.reviewer.get("graph/facts", q="owns", pageSize=20, page=2)
+    assert ([item["id"] for item in last["items"]], last["total"], "totalIsEstimate" in last) == (ids[20:28], 28, False)

@@ -69,3 +69,31 @@ def test_an_uploader_lists_only_the_text_of_their_own_sources(company):
 
     assert (texts(company.uploader), texts(company.uploader, q="ours")) == (["Yours"], ["Yours"])
     assert (texts(company.annotator), texts(company.annotator, projectId=project_id)) == (["Ours", "Yours"], ["Ours"])
+
+
+@pytest.mark.parametrize("kind", ["units", "training/samples", "graph/facts"])
+def test_a_common_word_is_paged_within_a_later_project_and_its_total_stays_within_that(company, monkeypatch, kind):
+    monkeypatch.setattr(search_store, "_MOST_FROM_INDEX", 0)
+    monkeypatch.setattr(search_store, "_MOST_READ_TO_COUNT", 0)
+    monkeypatch.setattr(search_store, "_READ_FOR_EACH_SHOWN", 1)
+    later = company.add_project()
+    for number, project in enumerate([{}] * 2 + [{"projectId": later}] * 3):
+        text = f"Firm {number} owns a mill."
+        source = company.source(text, f"{number}.txt", **project)
+        (task_id,) = company.admin.post("tasks", sourceId=source["id"])["taskIds"]
+        company.finished(task_id, [fact(f"Firm {number}", "owns", "a mill", sourceSnippet=text)])
+
+    first, last = (company.admin.get(kind, q="firm", projectId=later, pageSize=2, page=page) for page in (1, 2))
+    assert [item["id"] for item in first["items"] + last["items"]] == company.admin.ids(kind, projectId=later)
+    assert [(page["total"], "totalIsEstimate" in page) for page in (first, last)] == [(3, True), (3, False)]
+
+
+def test_units_are_listed_by_source_also_when_a_later_one_was_read_first(company, stack):
+    first = company.source("The first upload.", "a.txt")
+    second = company.source("The second upload.", "b.txt")
+    company.admin.post(f"source/{first['id']}/reingest")
+    stack.work()
+    units = company.admin.every("units")
+    assert [unit["sourceId"] for unit in units] == [first["id"], second["id"]]
+    assert units[0]["id"] > units[1]["id"]
+    assert company.admin.get("units", after=units[0]["id"])["items"] == units[1:]

@@ -26,7 +26,7 @@ GRANT EXECUTE ON FUNCTION
     begin_login, set_login_failures, forget_old_login_failures, prepare_audit_partitions, is_tuned_by_another,
     name_key, question_key, fold_tallies, sources_named, busy_workers, forget_finished_jobs,
     fact_words, facts_saying, qualifiers_key, topic_key, companies_with_changed_facts,
-    search_key, words_of, index_texts, texts_saying, first_saying, names_held,
+    search_key, words_of, index_texts, texts_saying, about_how_many_say, first_facts_saying, names_held,
     hidden_projects, hide_closed_projects, forget_old_deliveries
     TO {role};
 

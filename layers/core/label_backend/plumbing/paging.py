@@ -92,7 +92,7 @@ class Listing[Item: Model]:
             limit=query.page_size,
             offset=query.offset if query.after is None else 0,
         )
-        counted = self._count(tx, rows) if total is None else total
+        counted = self.count(tx, rows) if total is None else total
         return Page[self.model](  # type: ignore[name-defined]
             items=map(show, found),
             total=counted,
@@ -112,12 +112,13 @@ class Listing[Item: Model]:
             f" ((SELECT {self.sort_first} FROM {self.table} WHERE id = %(after)s), %(after)s)"
         )
 
-    def _count(self, tx: Tx, rows: Filter) -> int:
-        matching = f"SELECT FROM {self.table} {self.alias} WHERE {rows.sql}"
+    def count(self, tx: Tx, rows: Filter) -> int:
+        """Above EXACT_TOTAL_LIMIT, this is an estimate."""
+        # Row-level security hides the company from the planner, which would then plan for the largest company.
+        of_company = f"{self.alias}.company_id = current_company()"
+        matching = f"SELECT FROM {self.table} {self.alias} WHERE {rows.sql} AND {of_company}"
         counted: int = tx.value(f"SELECT count(*) FROM ({matching} LIMIT {EXACT_TOTAL_LIMIT + 1}) c", **rows.params)
         if counted <= EXACT_TOTAL_LIMIT:
             return counted
-        # Row-level security hides the company from the planner, which would then estimate for the largest company.
-        of_company = f"{matching} AND {self.alias}.company_id = current_company()"
-        (plan,) = tx.value(f"EXPLAIN (FORMAT JSON) {of_company}", **rows.params)
+        (plan,) = tx.value(f"EXPLAIN (FORMAT JSON) {matching}", **rows.params)
         return max(counted, int(plan["Plan"]["Plan Rows"]))

@@ -13,6 +13,7 @@ _PASSAGES = Listing(
     "u",
     "u.*, NULL AS suggestion, s.project_id, s.title, coalesce(u.page <= s.pages_drawn, false) AS has_page_image",
     "JOIN source_data s ON s.id = u.source_id",
+    sort_first="source_id",  # By id alone, a project's first page would come after reading all older projects' units.
 )
 
 
