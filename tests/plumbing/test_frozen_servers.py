@@ -8,7 +8,9 @@ import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from label_backend.plumbing import aws, circuit_breaker, database, watched_connection
+from tests.support import files
 from tests.support.api import Client, refused
+from tests.support.company import WEARS
 
 
 class Relay:
@@ -97,3 +99,18 @@ def test_only_one_request_waits_for_a_frozen_s3(company, relay, monkeypatch):
         admin.upload("Never stored")
     assert len(relay.unanswered) <= 2
     assert admin.ids("source/list") == []
+
+
+def test_an_approval_waits_only_briefly_for_its_image(company, relay, monkeypatch):
+    task_id = company.submitted(company.task(files.saved(), "a.png"), [WEARS])
+    relay.is_frozen, timeouts, make_client = True, [], aws._client
+
+    def impatient_client(service, endpoint_url, read_timeout):
+        timeouts.append(read_timeout)
+        return make_client(service, endpoint_url, 0.1)
+
+    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{relay.port}")
+    monkeypatch.setattr(aws, "_client", impatient_client)
+    with refused(503, "UNAVAILABLE", saying="S3"):
+        company.reviewer.post(f"extraction/{task_id}/approve")
+    assert (timeouts, company.status(task_id)) == ([aws.BRIEF_SECONDS], "SUBMITTED")

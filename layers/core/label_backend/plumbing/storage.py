@@ -44,7 +44,7 @@ class Bucket:
             s3.put_object(Bucket=self.name, Key=key, Body=content, ContentType=content_type)
 
     def get(self, key: str, at_most: int | None = None) -> bytes:
-        with aws.s3() as s3:
+        with aws.s3(aws.BRIEF_SECONDS) as s3:
             try:
                 body = s3.get_object(Bucket=self.name, Key=key)["Body"]
             except s3.exceptions.NoSuchKey:
@@ -95,7 +95,7 @@ class Bucket:
                 raise Unavailable("S3")
 
     def list_keys(self, prefix: str = "") -> Iterator[str]:
-        with aws.s3() as s3:
+        with aws.s3(aws.BRIEF_SECONDS) as s3:
             for page in s3.get_paginator("list_objects_v2").paginate(Bucket=self.name, Prefix=prefix):
                 yield from (item["Key"] for item in page.get("Contents", ()))
 
