@@ -97,20 +97,15 @@ def test_only_one_request_waits_for_a_frozen_s3(company, relay, monkeypatch):
         Client().get("health")
     with refused(503, "UNAVAILABLE", saying="S3"):
         admin.upload("Never stored")
-    assert len(relay.unanswered) <= 2
+    assert len(relay.unanswered) == 1
     assert admin.ids("source/list") == []
 
 
-def test_an_approval_waits_only_briefly_for_its_image(company, relay, monkeypatch):
+def test_an_approval_tries_only_once_for_its_image_while_s3_is_frozen(company, relay, monkeypatch):
     task_id = company.submitted(company.task(files.saved(), "a.png"), [WEARS])
-    relay.is_frozen, timeouts, make_client = True, [], aws._client
-
-    def impatient_client(service, endpoint_url, read_timeout):
-        timeouts.append(read_timeout)
-        return make_client(service, endpoint_url, 0.1)
-
+    relay.is_frozen = True
     monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{relay.port}")
-    monkeypatch.setattr(aws, "_client", impatient_client)
+    monkeypatch.setattr(aws, "BRIEF_SECONDS", 0.1)
     with refused(503, "UNAVAILABLE", saying="S3"):
         company.reviewer.post(f"extraction/{task_id}/approve")
-    assert (timeouts, company.status(task_id)) == ([aws.BRIEF_SECONDS], "SUBMITTED")
+    assert (len(relay.unanswered), company.status(task_id)) == (1, "SUBMITTED")

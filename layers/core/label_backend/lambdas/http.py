@@ -8,7 +8,7 @@ from chalice.app import Chalice, Request as ChaliceRequest, Response
 
 from label_backend.accounts import tokens
 from label_backend.lambdas.authorizer import caller_from
-from label_backend.plumbing import dispatch, environment, logs
+from label_backend.plumbing import aws, dispatch, environment, logs
 from label_backend.plumbing.identity import Caller
 from label_backend.plumbing.routing import Route
 
@@ -34,7 +34,7 @@ def _view(app: Chalice, route: Route) -> Callable[..., Response]:
             ip_address=event.context.get("identity", {}).get("sourceIp"),
         )
         request_id, began = event.context.get("requestId") or str(uuid.uuid4()), time.monotonic()
-        with logs.invocation(request_id, route=f"{route.method} {route.path}"):
+        with logs.invocation(request_id, route=f"{route.method} {route.path}"), aws.answering_request():
             reply = dispatch.serve(route, request, lambda: _identify(event))
             logs.logger.info("Request answered", status=reply.status, code=reply.code, ms=logs.ms_since(began))
         return Response(

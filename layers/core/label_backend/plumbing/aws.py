@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from functools import cache
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -14,10 +15,22 @@ if TYPE_CHECKING:
     from mypy_boto3_secretsmanager import SecretsManagerClient
     from mypy_boto3_sqs import SQSClient
 
-# The read timeout for each of two tries, in a call that a request may be waiting for.
+# A request can queue behind others that wait for the same frozen server, so its own wait must be a fraction of ten
+# seconds. A call with this read timeout is not tried again after it.
 BRIEF_SECONDS = 3
 
+_in_request: ContextVar[bool] = ContextVar("in_request", default=False)
 _making_client = Lock()  # boto3's clients are thread-safe, but making one is not.
+
+
+@contextmanager
+def answering_request() -> Iterator[None]:
+    """Makes the block's calls to S3 brief. Workers can afford to wait longer."""
+    token = _in_request.set(True)
+    try:
+        yield
+    finally:
+        _in_request.reset(token)
 
 
 @cache
@@ -34,7 +47,18 @@ def _client(service: Any, endpoint_url: str, read_timeout: int) -> Any:
         retries={"mode": "standard", "total_max_attempts": 2},
     )
     with _making_client:
-        return boto3.client(service, endpoint_url=endpoint_url or None, config=config)
+        client = boto3.client(service, endpoint_url=endpoint_url or None, config=config)
+    if read_timeout <= BRIEF_SECONDS:
+        client.meta.events.register_first(f"needs-retry.{service}", _give_up_after_timeout)
+    return client
+
+
+def _give_up_after_timeout(caught_exception: Exception | None, **_: object) -> None:
+    """Other failures, such as a kept connection that has been closed, still get their second try."""
+    from botocore.exceptions import ReadTimeoutError
+
+    if isinstance(caught_exception, ReadTimeoutError):
+        raise caught_exception
 
 
 @contextmanager
@@ -53,7 +77,8 @@ def _guarded_client(service: str, name: str, read_timeout: int, endpoint_url: st
 
 
 def s3(read_timeout: int = 10, endpoint_url: str = "") -> AbstractContextManager["S3Client"]:
-    return _guarded_client("s3", "S3", read_timeout, endpoint_url or environment.optional("AWS_ENDPOINT_URL_S3"))
+    seconds = BRIEF_SECONDS if _in_request.get() else read_timeout
+    return _guarded_client("s3", "S3", seconds, endpoint_url or environment.optional("AWS_ENDPOINT_URL_S3"))
 
 
 def sqs() -> AbstractContextManager["SQSClient"]:

@@ -35,16 +35,15 @@ class Bucket:
         return environment.required(self.variable)
 
     def check(self) -> None:
-        with aws.s3(aws.BRIEF_SECONDS) as s3:
+        with aws.s3() as s3:
             s3.head_bucket(Bucket=self.name)
 
     def put(self, key: str, content: bytes | IO[bytes], content_type: str = "application/octet-stream") -> None:
-        is_small = isinstance(content, bytes) and len(content) <= _PART_BYTES
-        with aws.s3(aws.BRIEF_SECONDS) if is_small else aws.s3() as s3:
+        with aws.s3() as s3:
             s3.put_object(Bucket=self.name, Key=key, Body=content, ContentType=content_type)
 
     def get(self, key: str, at_most: int | None = None) -> bytes:
-        with aws.s3(aws.BRIEF_SECONDS) as s3:
+        with aws.s3() as s3:
             try:
                 body = s3.get_object(Bucket=self.name, Key=key)["Body"]
             except s3.exceptions.NoSuchKey:
@@ -78,7 +77,7 @@ class Bucket:
             )
 
     def delete(self, *keys: str) -> None:
-        with aws.s3(aws.BRIEF_SECONDS) as s3:
+        with aws.s3() as s3:
             for key in keys:
                 s3.delete_object(Bucket=self.name, Key=key)
 
@@ -95,7 +94,7 @@ class Bucket:
                 raise Unavailable("S3")
 
     def list_keys(self, prefix: str = "") -> Iterator[str]:
-        with aws.s3(aws.BRIEF_SECONDS) as s3:
+        with aws.s3() as s3:
             for page in s3.get_paginator("list_objects_v2").paginate(Bucket=self.name, Prefix=prefix):
                 yield from (item["Key"] for item in page.get("Contents", ()))
 
@@ -135,7 +134,7 @@ class Bucket:
         return form | {"url": _as_users_reach(form["url"])}
 
     def _head(self, key: str) -> "HeadObjectOutputTypeDef | None":
-        with aws.s3(aws.BRIEF_SECONDS) as s3:
+        with aws.s3() as s3:
             try:
                 return s3.head_object(Bucket=self.name, Key=key)
             except s3.exceptions.ClientError as error:
