@@ -5,6 +5,7 @@ import pytest
 from label_backend.plumbing.database import transaction
 from label_backend.sources import search_store
 from tests.support import files
+from tests.support.api import invalid
 from tests.support.company import Company, fact
 
 REPORT = (
@@ -97,3 +98,15 @@ def test_units_are_listed_by_source_also_when_a_later_one_was_read_first(company
     assert [unit["sourceId"] for unit in units] == [first["id"], second["id"]]
     assert units[0]["id"] > units[1]["id"]
     assert company.admin.get("units", after=units[0]["id"])["items"] == units[1:]
+
+
+def test_paging_after_a_unit_that_is_gone_is_refused_and_not_taken_for_the_end(company, stack):
+    first = company.source("The first upload.", "a.txt")
+    company.source("The second upload.", "b.txt")
+    gone, last = company.admin.ids("units")
+    company.admin.post(f"source/{first['id']}/reingest")
+    stack.work()
+
+    assert company.admin.get("units", after=last)["items"] == []
+    with invalid("after", "Start from the first page"):
+        company.admin.get("units", after=gone)

@@ -21,6 +21,9 @@ def test_each_list_shows_its_own_tasks(company):
     assert [task["rejectReason"] for task in annotator.every("tasks/mine", status="REJECTED")] == ["Wrong object"]
     assert reviewer.ids("tasks/pending-review") == [early, late]
     assert [task["id"] for task in reviewer.get("tasks/pending-review", after=early)["items"]] == [late]
+    assert reviewer.get("tasks/pending-review", after=late)["items"] == []
+    with invalid("after", "Start from the first page"):
+        reviewer.get("tasks/pending-review", after=free)
     assert admin.ids("tasks", claimedBy=reviewer.id) == [held]
     assert admin.ids("tasks", status="UNCLAIMED", phase="EXTRACTION") == [free]
     assert admin.ids("tasks", sourceId=company.source("Other")["id"]) == []

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from label_backend.plumbing.choices import Choice
 from label_backend.plumbing.database import Json, Tx
+from label_backend.plumbing.errors import Invalid
 from label_backend.plumbing.models import MAX_ID, OMIT_IF_FALSE, Model
 
 EXACT_TOTAL_LIMIT = 10_000
@@ -92,6 +93,8 @@ class Listing[Item: Model]:
             limit=query.page_size,
             offset=query.offset if query.after is None else 0,
         )
+        if not found and query.after and self.sort_first:
+            self._require_place(tx, query.after)
         counted = self.count(tx, rows) if total is None else total
         return Page[self.model](  # type: ignore[name-defined]
             items=map(show, found),
@@ -111,6 +114,15 @@ class Listing[Item: Model]:
             f" AND ({self.alias}.{self.sort_first}, {self.alias}.id) {beyond}"
             f" ((SELECT {self.sort_first} FROM {self.table} WHERE id = %(after)s), %(after)s)"
         )
+
+    def _require_place(self, tx: Tx, after: int) -> None:
+        """Only the row knows its place in this order. Without it, an empty page would pass for the list's end."""
+        if tx.value(f"SELECT {self.sort_first} FROM {self.table} WHERE id = %(id)s", id=after) is None:
+            raise Invalid.field(
+                "after",
+                "That id no longer has a place in this list. Start from the first page.",
+                "该 ID 已不在此列表中，无法确定其位置。请从第一页重新开始。",
+            )
 
     def count(self, tx: Tx, rows: Filter) -> int:
         """Above EXACT_TOTAL_LIMIT, this is an estimate."""
