@@ -1,13 +1,17 @@
 """A frozen server keeps its connections open, takes new ones, and answers on none."""
 
+import os
 import socket
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
 
+import boto3
+import httpx
 import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from label_backend.plumbing import aws, circuit_breaker, database, watched_connection
+from label_infra.local import events
 from tests.support import files
 from tests.support.api import Client, refused
 from tests.support.company import WEARS
@@ -16,8 +20,8 @@ from tests.support.company import WEARS
 class Relay:
     """Stands before a real server, until it is frozen."""
 
-    def __init__(self, port):
-        self.is_frozen = False
+    def __init__(self, port, freezes_at=None):
+        self.is_frozen, self._freezes_at = False, freezes_at
         self.unanswered = []
         self._target, self._listener = ("127.0.0.1", port), socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
@@ -41,6 +45,8 @@ class Relay:
     def _carry(self, origin, destination):
         with origin, suppress(OSError):
             while content := origin.recv(65536):
+                if self._freezes_at and content.startswith(self._freezes_at):
+                    self.is_frozen = True
                 if not self.is_frozen:
                     destination.sendall(content)
             destination.shutdown(socket.SHUT_RDWR)
@@ -109,3 +115,16 @@ def test_an_approval_tries_only_once_for_its_image_while_s3_is_frozen(company, r
     with refused(503, "UNAVAILABLE", saying="S3"):
         company.reviewer.post(f"extraction/{task_id}/approve")
     assert (len(relay.unanswered), company.status(task_id)) == (1, "SUBMITTED")
+
+
+def test_an_upload_tries_only_once_to_read_its_file_back_from_a_store_that_froze_after_the_write(company, monkeypatch):
+    admin = company.admin
+    with closing(Relay(httpx.URL(os.environ["AWS_ENDPOINT_URL"]).port, freezes_at=b"GET ")) as relay:
+        monkeypatch.setenv("AWS_ENDPOINT_URL_S3", f"http://127.0.0.1:{relay.port}")
+        monkeypatch.setattr(circuit_breaker, "_open_until", {})
+        monkeypatch.setattr(boto3, "DEFAULT_SESSION", None)
+        events.watch_own_writes()
+        with refused(503, "UNAVAILABLE", saying="S3"):
+            admin.upload("Written, but never read back")
+        assert (relay.is_frozen, relay.unanswered) == (True, [])
+    assert admin.ids("source/list") == []

@@ -6,39 +6,37 @@ short. It does check a block's hash at each read.
 
 import os
 from contextlib import suppress
-from functools import cache
+from typing import TYPE_CHECKING
 
-from botocore.exceptions import BotoCoreError, ClientError
+from botocore.exceptions import BotoCoreError, ClientError, ReadTimeoutError
 
-from label_infra.local.store import Store
+from label_backend.plumbing import aws
+
+if TYPE_CHECKING:
+    from mypy_boto3_s3 import S3Client
 
 _BLOCK_BYTES = 2**20
-FAILURES = (BotoCoreError, ClientError)
-
-
-@cache
-def _store() -> Store:
-    return Store.of(os.environ)
 
 
 def check(bucket: str, key: str) -> None:
-    """Raises one of FAILURES unless the file can be read to its end, or has been removed already."""
-    if not _store().is_our_own:
+    """Raises Unavailable unless the file can be read to its end, or has been removed already."""
+    if os.environ.get("LABEL_S3_URL"):  # Not Garage.
         return
-    s3 = _store().client
-    try:
-        for _ in s3.get_object(Bucket=bucket, Key=key)["Body"].iter_chunks(_BLOCK_BYTES):
-            pass
-    except s3.exceptions.NoSuchKey:
-        return
-    except FAILURES:
-        _set_damaged_blocks_aside(bucket, key)
-        raise
+    with aws.s3() as s3:  # The functions' own client, so that a request waits no longer than it does for the write.
+        try:
+            for _ in s3.get_object(Bucket=bucket, Key=key)["Body"].iter_chunks(_BLOCK_BYTES):
+                pass
+        except s3.exceptions.NoSuchKey:
+            return
+        except ReadTimeoutError:  # The store is frozen, which says nothing about its blocks.
+            raise
+        except (BotoCoreError, ClientError):
+            _set_damaged_blocks_aside(s3, bucket, key)
+            raise
 
 
-def _set_damaged_blocks_aside(bucket: str, key: str) -> None:
+def _set_damaged_blocks_aside(s3: "S3Client", bucket: str, key: str) -> None:
     """Garage drops a damaged block once it has read it. Until then, it would reuse it for the same bytes."""
-    s3 = _store().client
     for start in range(0, s3.head_object(Bucket=bucket, Key=key)["ContentLength"], _BLOCK_BYTES):
-        with suppress(*FAILURES):
+        with suppress(BotoCoreError, ClientError):
             s3.get_object(Bucket=bucket, Key=key, Range=f"bytes={start}-{start + _BLOCK_BYTES - 1}")["Body"].read()

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from label_infra.local import events, read_back
+from label_backend.plumbing.errors import Unavailable
+from label_infra.local import events
 from label_infra.local.gateway import Gateway
 
 
@@ -27,6 +28,6 @@ def application(data_folder: str) -> WSGIApplication:
 def _status_of_upload(location: str) -> str:
     try:
         events.form_stored(location)
-    except read_back.FAILURES:
+    except Unavailable:
         return "507 Insufficient Storage"
     return "204 No Content"
